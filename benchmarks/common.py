@@ -1,0 +1,51 @@
+"""What the benchmarks share: the public tables, timing and printing."""
+
+import os
+import time
+from pathlib import Path
+
+from tabsift import read_table
+from tabsift.table import learn_table
+
+#: A folder of UCI tables in ARFF form, as the Weka project distributes them.
+DATA = Path(os.environ.get("TABSIFT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+ROFS_SUITE = (
+    "autos breast-w credit-a diabetes heart-c hepatitis iris labor lymph post-operative primary-tumor "
+    "vehicle vote wine zoo"
+).split()
+RULES_SUITE = (
+    "balance-scale breast-w diabetes ecoli glass haberman heart-statlog hepatitis ionosphere iris sonar tae "
+    "vehicle vertebral-column wine"
+).split()
+LARGE = "arrhythmia hypothyroid letter mushroom nursery pendigits soybean spambase".split()
+#: Small tables outside the ROFS suite.
+OTHERS = [name for name in RULES_SUITE if name not in ROFS_SUITE]
+ALL_TABLES = sorted({*ROFS_SUITE, *RULES_SUITE, *LARGE})
+
+
+def path_of(name):
+    return DATA / f"{name}.arff"
+
+
+def load(name):
+    """The encoded table."""
+    return learn_table(*read_table(path_of(name)))
+
+
+def timed(work, repeats=1):
+    """The shortest wall time of `work()` in seconds, and its last result."""
+    best = float("inf")
+    for _ in range(repeats):
+        began = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - began)
+    return best, result
+
+
+def print_table(header, rows):
+    """Print a Markdown table, row by row as they are measured. Floats get three decimals."""
+    print("\n| " + " | ".join(header) + " |\n|" + "---|" * len(header))
+    for row in rows:
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("| " + " | ".join(cells) + " |", flush=True)

@@ -1,0 +1,34 @@
+"""Find wrong labels, keep the rows and columns that matter, and explain tables with rules."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that the command line starts without scikit-learn or Numba.
+_EXPORTS = {
+    "columns": ("AntReduct", "QuickReduct", "ReductSim", "TypicalTestors", "typical_testors"),
+    "io": ("read_table",),
+    "joint": ("AKHGA", "DS", "INGA", "KJGA", "RMHC", "ROFS", "SOFSA", "TCCS", "SelectedClassifier", "Sift"),
+    "labels": ("audit",),
+    "models": ("load_model", "save_model"),
+    "neighbors": ("KNNClassifier",),
+    "rows": ("CNN", "CSE", "ENN", "FCNN", "MCS", "AdaptiveAllKNN", "AllKNN", "RNGEdit"),
+    "rules": ("C45", "EXPLORE", "IRBASIR", "IRBASIRRED", "LEM2", "MODLEM"),
+    "runtime.errors": ("InputError",),
+    "study": ("run_study",),
+    "synthetic": ("make_loans",),
+}
+_HOME = {name: package for package, names in _EXPORTS.items() for name in names}
+
+__all__ = sorted(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,6 @@
+"""``python -m tabsift``."""
+
+from tabsift.cli.main import run
+
+if __name__ == "__main__":
+    run()

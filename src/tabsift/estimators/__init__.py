@@ -1,0 +1,7 @@
+"""scikit-learn's conventions, written once. A method adds its parameters and one algorithm."""
+
+from tabsift.estimators.base import TableEstimator
+from tabsift.estimators.classifier import TableClassifier
+from tabsift.estimators.selectors import ColumnSelector, JointSelector, RowSelector, Selector
+
+__all__ = ["ColumnSelector", "JointSelector", "RowSelector", "Selector", "TableClassifier", "TableEstimator"]

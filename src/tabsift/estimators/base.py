@@ -1,0 +1,75 @@
+"""What all of tabsift's estimators share."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE, Constraint
+from tabsift.runtime.context import Context
+from tabsift.table import Schema, Table, encode_table, learn_table
+from tabsift.table.frames import as_pandas, is_frame
+
+
+class TableEstimator(BaseEstimator):
+    """An estimator that takes raw tables: text, categories, dates and missing cells as they are.
+
+    Attributes
+    ----------
+    schema_
+        The features, the columns set aside and the classes.
+    notes_
+        What to know about the result, such as a budget reached or a sample taken.
+    """
+
+    #: Allowed values by parameter name, on top of those of the base classes.
+    constraints: ClassVar[dict[str, Constraint]] = {"n_jobs": N_JOBS, "random_state": RANDOM_STATE}
+
+    schema_: Schema
+    notes_: list[str]
+
+    def check_parameters(self) -> None:
+        """Raise an `InputError` for the first parameter that is out of bounds."""
+        constraints: dict[str, Constraint] = {}
+        for owner in reversed(type(self).__mro__):
+            constraints |= vars(owner).get("constraints", {})
+        for name, value in self.get_params(deep=False).items():
+            if name in constraints:
+                constraints[name].check(f"{type(self).__name__}'s {name}", value)
+
+    def _begin_fit(self, X: Any, y: Any, client: Any = None) -> tuple[Table, Context]:
+        self.check_parameters()
+        table = learn_table(X, y)
+        if not is_frame(y) and np.ndim(np.asarray(y) if not hasattr(y, "ndim") else y) == 2:
+            message = "A column-vector y was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=3)
+        self._match_columns(X, reset=True)
+        context = self._context(client)
+        self.schema_, self.notes_ = table.schema, context.notes
+        return table, context
+
+    def _encode(self, X: Any) -> Table:
+        """New rows under the fitted schema. An estimator loaded from a file finds its columns by name."""
+        check_is_fitted(self, "schema_")
+        if not hasattr(self, "n_features_in_"):
+            return encode_table(self.schema_, X, by_name=is_frame(X))
+        self._match_columns(X, reset=False)
+        return encode_table(self.schema_, X)
+
+    def _match_columns(self, X: Any, reset: bool) -> None:
+        shaped = X if is_frame(X) else np.empty((0, as_pandas(X).shape[1]))
+        validate_data(self, shaped, reset=reset, skip_check_array=True)
+
+    def _context(self, client: Any = None) -> Context:
+        return Context(getattr(self, "n_jobs", None), client)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.target_tags.required = True
+        return tags

@@ -1,0 +1,92 @@
+"""The three shapes of selector. Each has only the methods that are safe for it in a pipeline."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from tabsift.estimators.base import TableEstimator
+from tabsift.runtime.arrays import Ints, Mask, Values
+from tabsift.runtime.context import Context
+from tabsift.table import Selection, Table
+from tabsift.table.frames import take
+
+
+class Selector(TableEstimator, ABC):
+    """Chooses rows, columns or both. Subclasses write `select`, through which methods also compose.
+
+    Attributes
+    ----------
+    sample_indices_
+        Positions of the kept rows, in order.
+    support_
+        A mask over the columns of X.
+    """
+
+    sample_indices_: Ints
+    support_: Mask
+
+    @abstractmethod
+    def select(self, table: Table, context: Context) -> Selection:
+        """Choose from an encoded table."""
+
+    def fit(self, X: Any, y: Any, *, client: Any = None) -> Self:
+        """Choose from a raw table and its labels. A Dask `client` takes the work that can be spread."""
+        table, context = self._begin_fit(X, y, client)
+        selection = self._fit_table(table, context)
+        self.sample_indices_ = selection.rows
+        self.support_ = np.zeros(self.n_features_in_, dtype=bool)
+        self.support_[table.schema.positions[selection.columns]] = True
+        return self
+
+    def _fit_table(self, table: Table, context: Context) -> Selection:
+        """Override to keep more fitted attributes than the selection; `select` itself stores nothing."""
+        return self.select(table, context)
+
+
+class _ChoosesColumns(Selector):
+    def get_support(self, indices: bool = False) -> Values:
+        """The kept columns, as a mask or as positions."""
+        check_is_fitted(self, "support_")
+        return np.flatnonzero(self.support_) if indices else self.support_
+
+    def get_feature_names_out(self, input_features: Any = None) -> Values:
+        """The names of the kept columns."""
+        return OneToOneFeatureMixin.get_feature_names_out(self, input_features)[self.support_]
+
+
+class RowSelector(Selector):
+    """Chooses rows. Subclasses write `select_rows`."""
+
+    @abstractmethod
+    def select_rows(self, table: Table, context: Context) -> Ints:
+        """Positions of the rows to keep."""
+
+    def select(self, table: Table, context: Context) -> Selection:
+        return Selection.of(self.select_rows(table, context), np.arange(table.n_columns))
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """The kept rows of X and y, in their own containers, with every column."""
+        rows = self.fit(X, y).sample_indices_
+        return take(X, rows), take(y, rows)
+
+
+class ColumnSelector(TransformerMixin, _ChoosesColumns):
+    """Chooses columns. Subclasses write `select`, keeping every row."""
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns of X, in its own container."""
+        columns = self.get_support(indices=True)
+        self._match_columns(X, reset=False)
+        return take(X, columns=columns)
+
+
+class JointSelector(_ChoosesColumns):
+    """Chooses rows and columns together. In a pipeline, wrap it in `SelectedClassifier`."""
+
+    def fit_select(self, X: Any, y: Any, *, client: Any = None) -> tuple[Any, Any]:
+        """The kept rows and columns of X, and the kept labels, in their own containers."""
+        self.fit(X, y, client=client)
+        return take(X, self.sample_indices_, self.get_support(indices=True)), take(y, self.sample_indices_)

@@ -1,0 +1,115 @@
+"""One way to train and ask any classifier, in tables and label codes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from tabsift.estimators import TableClassifier
+from tabsift.estimators.classifier import class_order
+from tabsift.learners.encoding import Encoder, decoded_frame
+from tabsift.learners.named import resolve_classifier
+from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.context import Context, blocks
+from tabsift.runtime.errors import InputError
+from tabsift.runtime.native_threads import single_native_thread
+from tabsift.table import Selection, Table
+
+_PREDICTED_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A fitted classifier that answers for tables with all the columns of the one it was trained from.
+
+    Attributes
+    ----------
+    prepare
+        Turns a table of the kept columns into the estimator's input; ``None`` for our own classifiers.
+    codes
+        The label code of each of the estimator's ``classes_``.
+    """
+
+    estimator: Any
+    columns: Ints
+    prepare: Callable[[Table], Any] | None
+    codes: Ints
+
+    def classify(self, table: Table, context: Context) -> Ints:
+        """Each row's label code."""
+        if self.prepare is None:
+            return self.estimator.classify(table.take(columns=self.columns), context)
+        return self.codes[np.searchsorted(self.estimator.classes_, self.ask("predict", table, context))]
+
+    def probabilities(self, table: Table, context: Context) -> Floats:
+        """Each row's probability of each label code. A classifier without any gives all to its prediction."""
+        if self.prepare is None:
+            return self.estimator.probabilities(table.take(columns=self.columns), context)
+        if not hasattr(self.estimator, "predict_proba"):
+            return np.eye(table.n_classes)[self.classify(table, context)]
+        padded = np.zeros((table.n_rows, table.n_classes))
+        padded[:, self.codes] = self.ask("predict_proba", table, context)
+        return padded
+
+    def ask(self, method: str, table: Table, context: Context) -> Any:
+        """Call a method of another library's estimator, block by block."""
+        assert self.prepare is not None
+        answer, prepare = getattr(self.estimator, method), self.prepare
+
+        def on_block(rows: slice) -> Any:
+            with single_native_thread():
+                return answer(prepare(table.take(rows, self.columns)))
+
+        return np.concatenate(context.map(on_block, blocks(table.n_rows, _PREDICTED_AT_ONCE)))
+
+
+def train(
+    classifier: Any, table: Table, selection: Selection, context: Context, sample_weight: Floats | None = None
+) -> Trained:
+    """Fit a copy of the classifier on the selection.
+
+    Our classifiers receive the table, a `Pipeline` a data frame, and any other an `Encoder`'s matrix.
+    The encoder learns from all rows, since the selected ones are few and unrepresentative.
+    `sample_weight` has one weight for each row of the table.
+    """
+    estimator = clone(resolve_classifier(classifier))
+    projected = table.take(columns=selection.columns)
+    kept = projected.take(selection.rows)
+    if sample_weight is not None and not has_fit_parameter(_last_step(estimator), "sample_weight"):
+        raise InputError(f"{type(_last_step(estimator)).__name__} does not take sample weights.")
+    if isinstance(estimator, TableClassifier):
+        estimator.check_parameters()
+        return Trained(estimator.learn(kept, context), selection.columns, None, np.arange(table.n_classes))
+
+    present = class_order(table.schema)
+    present = present[kept.class_counts[present] > 0]
+    if len(present) == 1:
+        estimator = DummyClassifier()
+    prepare: Callable[[Table], Any] = decoded_frame
+    weight_name = "sample_weight"
+    if isinstance(estimator, Pipeline):
+        weight_name = f"{estimator.steps[-1][0]}__sample_weight"
+    else:
+        prepare = Encoder(projected, keep_missing=get_tags(estimator).input_tags.allow_nan).transform
+    weights = {} if sample_weight is None else {weight_name: sample_weight[selection.rows]}
+    with single_native_thread():
+        # The user's own labels, so that parameters such as class_weight mean what they say.
+        estimator.fit(prepare(kept), _plain_labels(kept), **weights)
+    return Trained(estimator, selection.columns, prepare, present)
+
+
+def _last_step(estimator: Any) -> Any:
+    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+
+
+def _plain_labels(table: Table) -> Any:
+    classes = table.schema.classes
+    if classes.dtype == object and not all(isinstance(label, str) for label in classes):
+        return np.argsort(class_order(table.schema))[table.labels]
+    return classes[table.labels]

@@ -1,0 +1,119 @@
+"""Where one operation runs, and what it tells the user."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias, TypeVar
+
+import joblib
+
+Item = TypeVar("Item")
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
+
+#: Opens a labelled task of so many steps, and yields the function that marks one step done.
+Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+
+
+class _PoolState(threading.local):
+    cancelled: threading.Event | None = None
+
+
+_pool = _PoolState()
+
+
+@contextmanager
+def no_progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+    """Show nothing."""
+    yield lambda: None
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    """Cut ``range(total)`` into consecutive slices."""
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+@dataclass(frozen=True)
+class Context:
+    """Threads, cluster, progress and notes for one operation. None of them changes a result.
+
+    Attributes
+    ----------
+    n_jobs
+        Threads, as in scikit-learn: ``None`` is one and ``-1`` is every core.
+    client
+        A Dask client for the work given to `spread`.
+    notes
+        What the user should know about the result: a budget reached, a sample taken.
+    """
+
+    n_jobs: int | None = None
+    client: Any = None
+    progress: Progress = no_progress
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def threads(self) -> int:
+        """Threads that `map` would use here. Inside another pool it is one, so pools never fight."""
+        if _pool.cancelled is not None or self.n_jobs is None:
+            return 1
+        return self.n_jobs if self.n_jobs > 0 else max(1, joblib.cpu_count() + 1 + self.n_jobs)
+
+    def note(self, text: str) -> None:
+        """Tell the user something about the result, once."""
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def aside(self) -> Context:
+        """The same resources for side work, such as a validation fold, whose notes nobody needs."""
+        return replace(self, notes=[])
+
+    def map(self, work: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> list[Result]:
+        """Apply `work` to each item on threads, in order. A label shows progress.
+
+        An error or Ctrl-C stops the other threads at their next call of `map`.
+        """
+        progress = self.progress if label and _pool.cancelled is None else no_progress
+        with progress(label, len(items)) as advance:
+
+            def step(item: Item) -> Result:
+                if _pool.cancelled is not None and _pool.cancelled.is_set():
+                    raise CancelledError
+                result = work(item)
+                advance()
+                return result
+
+            threads = min(self.threads, len(items))
+            return _on_threads(step, items, threads) if threads > 1 else [step(item) for item in items]
+
+    def spread(
+        self, work: Callable[[Shared, Item], Result], shared: Shared, items: Sequence[Item], label: str = ""
+    ) -> list[Result]:
+        """Like `map`, on the cluster if there is one, which receives `shared` once.
+
+        `work` must be a module-level function that returns its result and changes nothing.
+        """
+        if self.client is None or len(items) < 2:
+            return self.map(lambda item: work(shared, item), items, label)
+        from tabsift.runtime.cluster import run_on_cluster
+
+        results: dict[int, Result] = {}
+        with (self.progress if label else no_progress)(label, len(items)) as advance:
+            for position, result in run_on_cluster(self.client, work, [(shared, item) for item in items]):
+                results[position] = result
+                advance()
+        return [results[position] for position in range(len(items))]
+
+
+def _on_threads(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_pool, "cancelled", cancelled))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        cancelled.set()
+        pool.shutdown(wait=False, cancel_futures=True)

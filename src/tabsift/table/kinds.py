@@ -1,0 +1,83 @@
+"""Decide what kind of column a series is. Labels play no part in it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from tabsift.table.schema import Kind
+
+#: Spellings, in lower case, that mean "missing" among numbers or dates.
+MISSING_MARKERS = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "<null>", "none", "missing", "unknown"}
+)  # fmt: skip
+
+_IDENTIFIER_WORD = re.compile(r"(^| )(id|uuid|guid|key|index|idx|no|nr|number)$|^(id|unnamed)( |$)|^row$|^$")
+_NUMBER_TYPES = {"integer", "floating", "mixed-integer-float", "decimal", "timedelta", "timedelta64"}
+_DATE_TYPES = {"date", "datetime", "datetime64", "period"}
+#: A lone value whose cell is blank this often is a tick box, not a constant.
+_TICK_BOX_BLANKS = 0.05
+#: Text that reads as this few whole numbers was stored as text to mark it as codes.
+_MOST_CODES = 20
+
+
+def infer_kind(name: str, series: pd.Series) -> Kind:
+    """The kind of a column, from its data type, its name and how often its values repeat."""
+    known = series.dropna()
+    distinct = pd.Series(known.unique())
+    if len(distinct) == 0 or (len(distinct) == 1 and len(known) > (1 - _TICK_BOX_BLANKS) * len(series)):
+        return Kind.CONSTANT
+    stored = "categorical" if isinstance(series.dtype, pd.CategoricalDtype) else types.infer_dtype(distinct)
+    if stored in _DATE_TYPES:
+        return Kind.DATE
+    if stored in _NUMBER_TYPES or (stored not in ("categorical", "boolean") and _spells_numbers(distinct)):
+        return Kind.IDENTIFIER if _numbers_identify(name, distinct, len(known)) else Kind.NUMBER
+    return _kind_of_text(name, distinct, len(known))
+
+
+def is_missing_marker(values: pd.Series) -> pd.Series:
+    return values.astype(str).str.strip().str.lower().isin(MISSING_MARKERS)
+
+
+def _spells_numbers(distinct: pd.Series) -> bool:
+    """Whether text holds measurements, as when one "?" made a reader keep a whole column as text."""
+    values = distinct[~is_missing_marker(distinct)]
+    if values.empty or pd.to_numeric(values.head(100), errors="coerce").isna().any():
+        return False
+    numbers = pd.to_numeric(values, errors="coerce")
+    if numbers.isna().any() or values.astype(str).str.match(r"0\d").any():
+        return False
+    return (
+        len(values) > _MOST_CODES or bool((numbers % 1 != 0).any()) or types.infer_dtype(values) != "string"
+    )
+
+
+def _named_like_identifier(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return _IDENTIFIER_WORD.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
+
+
+def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
+    if len(distinct) < 0.9 * n_known or types.is_timedelta64_dtype(distinct):
+        return False
+    numbers = pd.to_numeric(distinct, errors="coerce").dropna().to_numpy(dtype=float)
+    if not np.isfinite(numbers).all() or (numbers % 1 != 0).any():
+        return False
+    # Measurements packed this densely would repeat; a row counter does not.
+    counts_rows = len(distinct) >= max(20, 0.97 * n_known) and np.ptp(numbers) < 1.5 * len(distinct)
+    return bool(counts_rows) or _named_like_identifier(name)
+
+
+def _kind_of_text(name: str, distinct: pd.Series, n_known: int) -> Kind:
+    share = len(distinct) / n_known
+    seldom_repeats = (
+        (share >= 0.9 and (n_known >= 12 or (n_known >= 4 and _named_like_identifier(name))))
+        or (share >= 0.5 and len(distinct) > 50)
+    )  # fmt: skip
+    if not seldom_repeats and (share < 0.2 or len(distinct) <= 20):
+        return Kind.CATEGORY
+    words = np.mean([len(str(value).split()) for value in distinct.head(200)])
+    if words >= 4:
+        return Kind.TEXT
+    return Kind.IDENTIFIER if seldom_repeats else Kind.CATEGORY

@@ -1,0 +1,126 @@
+"""What is learned about a table's columns and classes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tabsift.runtime.arrays import Floats, Ints, Mask, Values
+
+#: The cell of a category that training never saw. It equals no known category, and is not missing.
+UNSEEN = -1.0
+
+SECONDS_PER_DAY = 86_400
+
+
+class Kind(StrEnum):
+    """How a column is read. Numbers, dates and categories are features; the rest are set aside."""
+
+    NUMBER = "number"
+    DATE = "date"
+    CATEGORY = "category"
+    IDENTIFIER = "identifier"
+    TEXT = "free text"
+    CONSTANT = "constant"
+    IGNORED = "ignored"
+
+    @property
+    def is_feature(self) -> bool:
+        return self in (Kind.NUMBER, Kind.DATE, Kind.CATEGORY)
+
+
+@dataclass(frozen=True)
+class Column:
+    """One feature.
+
+    Attributes
+    ----------
+    position
+        Its place among the columns that the user gave.
+    low, high
+        The range of a number, or of a date in days since 1970.
+    categories
+        The values seen, in order of first appearance, so that renaming them changes no result.
+        A cell holds an index into them.
+    declared
+        The values that the user's data type or file lists, in its order, seen or not.
+    """
+
+    name: str
+    kind: Kind
+    position: int
+    low: float = 0.0
+    high: float = 0.0
+    categories: tuple[Any, ...] = ()
+    declared: tuple[Any, ...] = ()
+
+    @property
+    def is_category(self) -> bool:
+        return self.kind is Kind.CATEGORY
+
+    def show(self, cell: float) -> str:
+        """A cell in the user's own values and units."""
+        if np.isnan(cell):
+            return "missing"
+        if self.is_category:
+            return "unseen" if cell == UNSEEN else str(self.categories[int(cell)])
+        if self.kind is Kind.DATE:
+            moment = np.datetime64(round(cell * SECONDS_PER_DAY), "s")
+            return str(moment).removesuffix("T00:00:00").replace("T", " ")
+        return f"{cell:.0f}" if 1e6 <= abs(cell) < 1e15 else f"{cell:.6g}"
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A column that no method reads, and why."""
+
+    name: str
+    kind: Kind
+    position: int
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The features and classes of a table.
+
+    Attributes
+    ----------
+    classes
+        The labels, in order of first appearance, so that renaming them changes no result.
+        A label code is an index into them.
+    n_given
+        How many columns the user gave, with those set aside.
+    declared_classes
+        The labels that the user's data type or file lists, in its order, seen or not.
+    """
+
+    columns: tuple[Column, ...]
+    classes: Values
+    n_given: int
+    target: str = "class"
+    set_aside: tuple[SetAside, ...] = ()
+    declared_classes: tuple[Any, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Each feature's place among the columns that the user gave."""
+        return np.array([column.position for column in self.columns], dtype=np.intp)
+
+    @cached_property
+    def is_category(self) -> Mask:
+        return np.array([column.is_category for column in self.columns], dtype=bool)
+
+    @cached_property
+    def lows(self) -> Floats:
+        return np.array([column.low for column in self.columns], dtype=float)
+
+    @cached_property
+    def spans(self) -> Floats:
+        """Each number's range. It is 1 for a category, and for a number with a single value."""
+        return np.array([column.high - column.low or 1.0 for column in self.columns], dtype=float)
