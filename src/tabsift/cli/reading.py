@@ -1,0 +1,62 @@
+"""The options that say how to read a table, and what every command says once it has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tabsift.runtime.errors import counted, listing
+
+if TYPE_CHECKING:
+    from tabsift.io import ReadOptions, Source
+
+_COLUMNS: dict[str, Any] = {"metavar": "COLUMNS", "multiple": True}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "target": {"metavar": "COLUMN", "help": "The column of labels."},
+    "ignore": {**_COLUMNS, "help": "Columns to set aside. Repeat it, or separate names with commas."},
+    "categorical": {**_COLUMNS, "help": "Columns to read as categories."},
+    "numeric": {**_COLUMNS, "help": "Columns to read as numbers."},
+    "input_format": {"metavar": "FORMAT", "help": "csv, tsv, xlsx, parquet, arff or keel."},
+    "encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1250."},
+    "separator": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
+    "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark in numbers such as 1,234."},
+    "header_row": {"type": click.IntRange(0), "metavar": "N", "help": "The row of names, from 1; 0 for none."},
+    "sheet": {"metavar": "NAME", "help": "The worksheet, by name or number."},
+    "date_order": {"type": click.Choice(["dmy", "mdy", "ymd"]), "help": "How to read 01/02/24."},
+    "missing": {"metavar": "TEXT", "multiple": True, "help": "The only spellings that mean a missing cell."},
+    "keep_case": {"is_flag": True, "help": "Keep categories apart that differ only in letter case."},
+    "totals": {"type": click.Choice(["keep", "drop"]), "help": "Whether the last row is data or totals."},
+}
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options for reading a table, which reach the command as one argument, ``reading``."""
+
+    @wraps(command)
+    def with_reading(*arguments: Any, **options: Any) -> Any:
+        from tabsift.io import ReadOptions
+
+        given = {name: options.pop(name) for name in _OPTIONS}
+        given["missing"] = [part for entry in given["missing"] for part in entry.split(",")] or None
+        return command(*arguments, reading=ReadOptions(**given), **options)
+
+    for name, settings in reversed(_OPTIONS.items()):
+        click.option(f"--{name.replace('_', '-')}", **settings)(with_reading)
+    return with_reading
+
+
+def open_source(path: str, reading: ReadOptions) -> Source:
+    """Read a labelled file, and say on standard error what was chosen and what was left out."""
+    from tabsift.io import read_source
+
+    source = read_source(path, reading)
+    click.echo(f"Target: {source.target!r} ({source.target_reason}).", err=True)
+    if aside := [f"{column.name!r} ({column.kind})" for column in source.table.schema.set_aside]:
+        click.echo(f"Set aside: {listing(aside)}.", err=True)
+    if len(source.unlabelled):
+        rows = listing(source.unlabelled.tolist())
+        click.echo(f"Set aside {counted(len(source.unlabelled), 'row')} with no label: {rows}.", err=True)
+    return source

@@ -1,0 +1,22 @@
+"""Tables in and out of users' files. Cells are kept as they were read, and their meaning is worked out on a copy."""
+
+from tabsift.io.formats import check_table_output, read_cells, write_cells
+from tabsift.io.grid import Decision
+from tabsift.io.options import ReadOptions
+from tabsift.io.output import atomic_output, check_output
+from tabsift.io.reading import read_for_schema, read_source, read_table
+from tabsift.io.source import Source
+
+__all__ = [
+    "Decision",
+    "ReadOptions",
+    "Source",
+    "atomic_output",
+    "check_output",
+    "check_table_output",
+    "read_cells",
+    "read_for_schema",
+    "read_source",
+    "read_table",
+    "write_cells",
+]

@@ -1,0 +1,139 @@
+"""A file's cells as they were read, whatever its format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tabsift.runtime.arrays import Ints, Mask
+from tabsift.runtime.errors import InputError, suggestion
+from tabsift.table.schema import Kind
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One choice made in reading a file.
+
+    Attributes
+    ----------
+    option
+        The command-line option that overrides it.
+    notable
+        Whether it changes or leaves out something that the user may have meant, so that every command says so.
+    """
+
+    topic: str
+    choice: str
+    option: str
+    notable: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column.
+
+    Attributes
+    ----------
+    stored
+        An Arrow array: text, or a Parquet file's own type. Null is a cell that the format marks as missing.
+    kind, declared
+        The kind and the list of categories that the file declares, if it does.
+    meaning
+        The cells as numbers, dates or categories, for writing to a format that has types.
+    """
+
+    name: str
+    stored: Any
+    kind: Kind | None = None
+    declared: tuple[str, ...] = ()
+    meaning: pd.Series | None = None
+
+    @classmethod
+    def of(cls, name: str, values: Iterable[Any]) -> Cells:
+        """From Python or NumPy values. None and NaN are missing."""
+        series = pd.Series(values if isinstance(values, np.ndarray) else list(values), dtype=object)
+        if pd.api.types.infer_dtype(series) not in ("string", "integer", "floating", "boolean"):
+            series = series.map(str, na_action="ignore")
+        stored = pa.array(series, from_pandas=True)
+        return cls(name, stored.cast(pa.string()) if stored.null_count == len(stored) else stored)
+
+    @property
+    def is_text(self) -> bool:
+        return pa.types.is_string(self.stored.type)
+
+    @property
+    def text(self) -> Any:
+        """The cells as an Arrow array of text, in which a missing cell is empty."""
+        try:
+            text = self.stored.cast(pa.string())
+        except pa.ArrowException:  # Lists, records and raw bytes have no cast.
+            text = pa.array([None if v is None else str(v) for v in self.stored.to_pylist()], pa.string())
+        if pa.types.is_timestamp(self.stored.type):
+            text = pc.replace_substring_regex(text, r" 00:00:00(\.0+)?$|\.0+$", "")
+        return text.fill_null("")
+
+    def take(self, rows: Ints) -> Cells:
+        meaning = None if self.meaning is None else self.meaning.take(rows)
+        return replace(self, stored=self.stored.take(rows), meaning=meaning)
+
+
+@dataclass(eq=False)
+class Grid:
+    """Named columns of equal length, with what was decided on the way to them.
+
+    Attributes
+    ----------
+    output
+        The column that the file declares as its labels.
+    separator
+        What separates the cells of a delimited file.
+    decimal
+        The decimal mark, where the format or the cells settle it.
+    arrow_schema
+        A Parquet file's schema, with its metadata.
+    """
+
+    columns: list[Cells]
+    decisions: list[Decision] = field(default_factory=list)
+    output: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    arrow_schema: Any = None
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.columns[0].stored) if self.columns else 0
+
+
+def folded(text: str) -> str:
+    """Text without the differences that people do not mean: letter case and stray spaces."""
+    return " ".join(text.split()).casefold()
+
+
+def match_name(typed: str, names: Sequence[str]) -> str | None:
+    """The name that was meant, if exactly one fits."""
+    if typed in names:
+        return typed
+    near = [name for name in names if folded(name) == folded(typed)]
+    return near[0] if len(near) == 1 else None
+
+
+def find_name(typed: str, names: Sequence[str], noun: str) -> str:
+    if (name := match_name(typed, names)) is None:
+        raise InputError(f"There is no {noun} {typed!r}. {suggestion(typed, names)}")
+    return name
+
+
+def matches(text: Any, pattern: str) -> Mask:
+    """Which cells of an Arrow array match a regular expression from end to end."""
+    return np.asarray(pc.match_substring_regex(text, f"^(?:{pattern})$"), dtype=bool)

@@ -1,0 +1,38 @@
+"""Which column holds the labels."""
+
+import pandas as pd
+from pandas.api import types
+
+from tabsift.io.grid import folded
+from tabsift.runtime.errors import InputError, listing
+
+_TARGET_NAMES = ("class", "label", "target")
+#: Whole numbers with more values than this are counts or measurements.
+_MOST_NUMBERED_CLASSES = 30
+
+
+def choose_target(frame: pd.DataFrame, declared: str | None) -> tuple[str, str]:
+    """The target of a table whose user named none, and the reason for it."""
+    if declared in frame.columns:
+        return str(declared), "the file declares it as its output"
+    named = [name for name in frame.columns if folded(name) in _TARGET_NAMES]
+    if len(named) == 1:
+        return named[0], "it is the only column named class, label or target"
+    last = frame.columns[-1]
+    if _looks_like_classes(frame[last]):
+        return last, "it is the last column and looks like classes"
+    candidates = [repr(name) for name, series in frame.items() if _looks_like_classes(series)]
+    n_values = frame[last].nunique()
+    holds = {0: "is empty", 1: "has only one class"}.get(n_values, "holds measurements or names, not classes")
+    advice = f"Candidates: {listing(candidates, most=24)}." if candidates else "No column looks like classes."
+    raise InputError(f"Name the column of labels with --target: the last column, {last!r}, {holds}. {advice}")
+
+
+def _looks_like_classes(series: pd.Series) -> bool:
+    n_values, n_known = series.nunique(), series.count()
+    if n_values < 2 or n_values > max(n_known / 2, min(n_known - 1, 5), 2):
+        return False
+    if types.is_bool_dtype(series) or isinstance(series.dtype, pd.CategoricalDtype):
+        return True
+    whole = types.is_numeric_dtype(series) and bool((series.dropna() % 1 == 0).all())
+    return whole and n_values <= _MOST_NUMBERED_CLASSES
