@@ -36,7 +36,7 @@ class Method:
         return getattr(import_module(f"tabsift.{_PACKAGES[self.family]}"), self.class_name)
 
     def build(self, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Any:
-        """A checked estimator. A parameter whose value names a method, as in ``condenser=mcs``, gets that method."""
+        """A checked estimator. A value that names a method, as in ``condenser=mcs``, becomes that method."""
         estimator = self.estimator_class()
         known = estimator.get_params(deep=False)
         if "random_state" in known:

@@ -52,7 +52,7 @@ def main() -> None:
 
 
 def run() -> None:
-    """Run, then leave at once: unloading the scientific libraries, or waiting on a kernel, only costs time."""
+    """Run, then leave at once: unloading libraries, or waiting on a kernel, only costs time."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -2,7 +2,13 @@
 
 from tabsift.learners.adapter import Trained, train
 from tabsift.learners.encoding import Encoder, decoded_frame
-from tabsift.learners.named import CLASSIFIER, describe_classifier, is_one_nn, resolve_classifier
+from tabsift.learners.named import (
+    CLASSIFIER,
+    describe_classifier,
+    is_one_nn,
+    most_training_rows,
+    resolve_classifier,
+)
 
 __all__ = [
     "CLASSIFIER",
@@ -11,6 +17,7 @@ __all__ = [
     "decoded_frame",
     "describe_classifier",
     "is_one_nn",
+    "most_training_rows",
     "resolve_classifier",
     "train",
 ]

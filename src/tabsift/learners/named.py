@@ -1,5 +1,6 @@
 """The classifiers that can be asked for by name."""
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -45,3 +46,10 @@ def is_one_nn(classifier: Any) -> bool:
     return (
         type(estimator) is KNNClassifier and estimator.n_neighbors == 1 and estimator.column_weights is None
     )
+
+
+def most_training_rows(classifier: Any) -> int:
+    """How many rows a validation can train this classifier on in good time."""
+    if is_one_nn(classifier):
+        return sys.maxsize
+    return 10_000 if hasattr(resolve_classifier(classifier), "kernel") else 50_000

@@ -15,6 +15,7 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.jit import inlined, kernel
 from tabsift.runtime.lanes import (
     LANES,
+    Lanes,
     add,
     at_most,
     fill,
@@ -36,7 +37,7 @@ class Rows(NamedTuple):
 
 
 @inlined
-def _box_bounds(boxes: Floats, shelf: int, points: Floats, query: int, caps: Floats):  # type: ignore[no-untyped-def]
+def _box_bounds(boxes: Floats, shelf: int, points: Floats, query: int, caps: Floats) -> Lanes:
     total = zero = fill(0.0)
     for axis in range(len(caps)):
         at, point = (shelf * len(caps) + axis) * 2 * LANES, fill(points[query, axis])
@@ -46,7 +47,7 @@ def _box_bounds(boxes: Floats, shelf: int, points: Floats, query: int, caps: Flo
 
 
 @inlined
-def _row_bounds(tiled: Floats, tile: int, points: Floats, query: int, caps: Floats, n_plain: int):  # type: ignore[no-untyped-def]
+def _row_bounds(tiled: Floats, tile: int, points: Floats, query: int, caps: Floats, n_plain: int) -> Lanes:
     total, at = fill(0.0), tile * len(caps) * LANES
     for axis in range(n_plain):
         gap = subtract(load(tiled, at + axis * LANES), fill(points[query, np.uint64(axis)]))

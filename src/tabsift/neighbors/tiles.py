@@ -71,15 +71,15 @@ class Tiles(NamedTuple):
     @classmethod
     def of(cls, points: Floats, caps: Floats) -> "Tiles":
         order = _grouped(points, caps)
-        rows = _in_lanes(order)
+        rows = in_lanes(order)
         first_rows = rows.min(axis=1)
-        tiled = _in_lanes(points[order])
-        boxes = _in_lanes(np.stack([tiled.min(axis=2), tiled.max(axis=2)], axis=2))
+        tiled = in_lanes(points[order])
+        boxes = in_lanes(np.stack([tiled.min(axis=2), tiled.max(axis=2)], axis=2))
         rows.ravel()[len(order) :] = -1
         return cls(tiled, rows, first_rows, boxes)
 
 
-def _in_lanes(values: np.ndarray) -> np.ndarray:
+def in_lanes(values: np.ndarray) -> np.ndarray:
     """Move the first axis into lanes, repeating its last entry to fill the last group."""
     groups = -(-len(values) // LANES)
     padded = values[np.minimum(np.arange(groups * LANES), len(values) - 1)]

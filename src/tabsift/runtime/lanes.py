@@ -5,12 +5,15 @@ These functions work only inside kernels.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+#: Stands for the compiled type in annotations.
+Lanes: TypeAlias = Any
 
 LANES = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -38,10 +41,41 @@ subtract = _binary(lambda builder, a, b: builder.fsub(a, b))
 multiply = _binary(lambda builder, a, b: builder.fmul(a, b))
 smaller = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 larger = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-#: A bit for each lane in which the left value is at most the right.
-at_most = _binary(
-    lambda builder, a, b: builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(LANES)), types.uint64
-)
+
+
+def _comparison(relation: str) -> Any:
+    """A bit for each lane in which the relation holds."""
+    return _binary(
+        lambda builder, a, b: builder.bitcast(builder.fcmp_ordered(relation, a, b), ir.IntType(LANES)),
+        types.uint64,
+    )
+
+
+at_most, below, equal = _comparison("<="), _comparison("<"), _comparison("==")
+
+
+@intrinsic
+def choose(typing: Any, bits: Any, where_set: Any, elsewhere: Any) -> Any:
+    """Each lane from one value or the other, by its bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.bitcast(args[0], ir.VectorType(ir.IntType(1), LANES)), *args[1:])
+
+    return _lanes(types.uint64, _lanes, _lanes), emit
+
+
+@intrinsic
+def total(typing: Any, values: Any) -> Any:
+    """The sum of the lanes, by halves, in the same order on every processor."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums, width = args[0], LANES
+        while width := width // 2:
+            picks = (ir.VectorType(ir.IntType(32), width)(list(range(at, at + width))) for at in (0, width))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, pick) for pick in picks))
+        return builder.extract_element(sums, ir.IntType(32)(0))
+
+    return types.float32(_lanes), emit
 
 
 @intrinsic

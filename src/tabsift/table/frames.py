@@ -25,6 +25,8 @@ def as_pandas(X: Any) -> pd.DataFrame:
     if hasattr(X, "toarray"):
         raise InputError("Sparse input is not supported. Call its toarray() first.")
     array = _as_array(X)
+    if array.dtype.kind == "c":
+        raise InputError("Complex data not supported.")
     if array.ndim != 2:
         raise InputError(
             f"Expected a 2D table of rows and columns, but X has shape {array.shape}. "

@@ -85,8 +85,8 @@ def encode_labels(target: pd.Series) -> tuple[Ints, Values]:
     """Label codes and classes, or an error saying why these are not class labels."""
     if len(rows := np.flatnonzero(target.isna().to_numpy())):
         raise InputError(
-            f"y has no label (NaN) in {counted(len(rows), 'row')}: {listing(rows.tolist())} (counted from 0). "
-            "Label those rows or leave them out."
+            f"y has no label (NaN) in {counted(len(rows), 'row')}: {listing(rows.tolist())} "
+            "(counted from 0). Label those rows or leave them out."
         )
     codes, values = pd.factorize(target)
     classes = np.asarray(values.tolist() if isinstance(values.dtype, pd.CategoricalDtype) else values)

@@ -30,3 +30,14 @@ def stratified_folds(labels: Ints, n_folds: int, rng: np.random.Generator) -> li
         (np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold))
         for fold in range(min(n_folds, len(labels)))
     ]
+
+
+def validation_splits(
+    labels: Ints, n_folds: int, rng: np.random.Generator, most_folded: int = 10_000
+) -> list[tuple[Ints, Ints]]:
+    """Stratified folds, or beyond `most_folded` rows one holdout of a fifth, at most 20,000 rows."""
+    if len(labels) <= most_folded:
+        return stratified_folds(labels, n_folds, rng)
+    order = shuffled_by_class(labels, rng)
+    cut = len(labels) - min(len(labels) // 5, 20_000)
+    return [(np.sort(order[:cut]), np.sort(order[cut:]))]
