@@ -1,0 +1,1 @@
+"""Readable rules: one model, the learners that produce it, and its export to SQL."""

@@ -1,0 +1,76 @@
+"""The base of every rule learner."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from tabsift.estimators import TableClassifier
+from tabsift.rules.ruleset import NO_RULE, RuleSet
+from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.context import Context
+from tabsift.table import Table
+
+
+class RuleLearner(TableClassifier):
+    """A classifier whose whole model is a `RuleSet`. Subclasses write `_induce`.
+
+    Attributes
+    ----------
+    rules_
+        The rules: sized, iterable and printable.
+    """
+
+    rules_: RuleSet
+
+    @abstractmethod
+    def _induce(self, table: Table, context: Context) -> RuleSet: ...
+
+    def _learn(self, table: Table, context: Context) -> None:
+        self.rules_ = self._induce(table, context)
+        self.schema_ = self.rules_.schema
+
+    def classify(self, table: Table, context: Context) -> Ints:
+        return self.rules_.decide(table, context).labels
+
+    def probabilities(self, table: Table, context: Context) -> Floats:
+        return self.rules_.decide(table, context).probabilities
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's prediction, with the rule behind it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``prediction`` and its ``probability``; ``rule``, numbered from 1 as printed, and missing where no
+            rule had a say; ``match``, which is ``full``, ``partial`` or ``none``; and ``reason``, in words.
+        """
+        explained = self.reasons(self._encode(X), self._context())
+        return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
+
+    def reasons(self, table: Table, context: Context) -> pd.DataFrame:
+        """`explain` for rows that are already encoded."""
+        labels, probabilities, rules, exact = self.rules_.decide(table, context)
+        named, which = np.unique(rules, return_inverse=True)
+        texts = [
+            "no rule applies" if rule == NO_RULE else self.rules_[rule].describe(self.schema_)
+            for rule in named
+        ]
+        return pd.DataFrame(
+            {
+                "prediction": self.schema_.classes[labels],
+                "probability": probabilities[np.arange(len(labels)), labels],
+                "rule": pd.arrays.IntegerArray((rules + 1).astype(np.int64), rules == NO_RULE),
+                "match": np.select([rules == NO_RULE, exact], ["none", "full"], "partial"),
+                "reason": np.array(texts, dtype=object)[which],
+            }
+        )
+
+    def to_sql(self) -> str:
+        """One SQLite ``CASE`` expression that predicts exactly what this model does."""
+        from tabsift.rules.sql import case_expression
+
+        check_is_fitted(self, "rules_")
+        return case_expression(self.rules_)
