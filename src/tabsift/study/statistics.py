@@ -1,0 +1,93 @@
+"""Tests for comparing methods over several tables (Demšar, 2006). A lower score is always better."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from tabsift.runtime.arrays import Floats, Mask
+
+#: Scores that agree to this many decimals are tied, whatever the order in which they were summed.
+_DECIMALS = 12
+
+
+class Outcome(NamedTuple):
+    """A test's statistic and p-value."""
+
+    statistic: float
+    p: float
+
+
+def mean_ranks(scores: ArrayLike) -> Floats:
+    """Each method's mean rank, from scores of tables by methods. 1 is best, and ties share their ranks."""
+    return stats.rankdata(_rounded(scores), axis=1).mean(axis=0)
+
+
+def friedman(ranks: Floats, n_tables: int) -> Outcome:
+    """Whether mean ranks differ by more than chance. As in KEEL, and unlike SciPy, ties get no correction."""
+    k = len(ranks)
+    statistic = 12 * n_tables / (k * (k + 1)) * float(np.sum((ranks - (k + 1) / 2) ** 2))
+    return Outcome(statistic, float(stats.chi2.sf(statistic, k - 1)))
+
+
+def iman_davenport(ranks: Floats, n_tables: int) -> Outcome:
+    """Friedman's test in its less conservative F form, which is infinite if every table ranks alike."""
+    k, chi2 = len(ranks), friedman(ranks, n_tables).statistic
+    disagreement = round(n_tables * (k - 1) - chi2, 9)
+    statistic = (n_tables - 1) * chi2 / disagreement if disagreement > 0 else math.inf
+    return Outcome(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n_tables - 1))))
+
+
+def against_best(ranks: Floats, n_tables: int) -> tuple[Floats, Floats, Floats]:
+    """Each method's z against the best rank, with its raw and its Holm-adjusted p. The best has NaN."""
+    z = (ranks - ranks.min()) / _rank_error(len(ranks), n_tables)
+    z[ranks.argmin()] = np.nan
+    raw = 2 * stats.norm.sf(z)
+    adjusted = raw.copy()
+    adjusted[~np.isnan(raw)] = holm(raw[~np.isnan(raw)])
+    return z, raw, adjusted
+
+
+def holm(raw: Floats) -> Floats:
+    """Holm's step-down adjustment of p-values, in their given order.
+
+    Examples
+    --------
+    >>> holm(np.array([0.04, 0.01, 0.03])).round(2).tolist()
+    [0.06, 0.03, 0.06]
+    """
+    order = np.argsort(raw, kind="stable")
+    adjusted = np.empty(len(raw))
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
+    return adjusted.clip(max=1.0)
+
+
+def critical_difference(n_methods: int, n_tables: int, alpha: float = 0.05) -> float:
+    """The gap in mean rank at which Nemenyi's test tells any two methods apart."""
+    quantile = stats.studentized_range.ppf(1 - alpha, n_methods, np.inf) / math.sqrt(2)
+    return float(quantile * _rank_error(n_methods, n_tables))
+
+
+def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike) -> Outcome:
+    """The largest gap between two empirical distributions, and its exact two-sided p."""
+    result = stats.ks_2samp(_rounded(first), _rounded(second))
+    return Outcome(float(result.statistic), float(result.pvalue))
+
+
+def dominance(scores: ArrayLike) -> Mask:
+    """From scores of methods by measures: ``[a, b]`` is true if a is nowhere worse than b and somewhere better.
+
+    The Pareto front is the methods whose column is all false.
+    """
+    points = _rounded(scores)
+    return (points[:, None] <= points).all(axis=2) & (points[:, None] < points).any(axis=2)
+
+
+def _rank_error(n_methods: int, n_tables: int) -> float:
+    return math.sqrt(n_methods * (n_methods + 1) / (6 * n_tables))
+
+
+def _rounded(scores: ArrayLike) -> Floats:
+    return np.asarray(scores, dtype=float).round(_DECIMALS)
