@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -23,7 +24,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1250."},
     "separator": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark in numbers such as 1,234."},
-    "header_row": {"type": click.IntRange(0), "metavar": "N", "help": "The row of names, from 1; 0 for none."},
+    "header_row": {
+        "type": click.IntRange(0),
+        "metavar": "N",
+        "help": "The row of names, from 1; 0 for none.",
+    },
     "sheet": {"metavar": "NAME", "help": "The worksheet, by name or number."},
     "date_order": {"type": click.Choice(["dmy", "mdy", "ymd"]), "help": "How to read 01/02/24."},
     "missing": {"metavar": "TEXT", "multiple": True, "help": "The only spellings that mean a missing cell."},
@@ -48,15 +53,27 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_reading
 
 
-def open_source(path: str, reading: ReadOptions) -> Source:
+def open_source(path: str | Path, reading: ReadOptions) -> Source:
     """Read a labelled file, and say on standard error what was chosen and what was left out."""
+    from tabsift.cli.terminal import tell
     from tabsift.io import read_source
 
     source = read_source(path, reading)
-    click.echo(f"Target: {source.target!r} ({source.target_reason}).", err=True)
+    tell_decisions(source)
+    tell(f"Target: {source.target!r} ({source.target_reason}).")
     if aside := [f"{column.name!r} ({column.kind})" for column in source.table.schema.set_aside]:
-        click.echo(f"Set aside: {listing(aside)}.", err=True)
+        tell(f"Set aside: {listing(aside)}.")
     if len(source.unlabelled):
         rows = listing(source.unlabelled.tolist())
-        click.echo(f"Set aside {counted(len(source.unlabelled), 'row')} with no label: {rows}.", err=True)
+        tell(f"Set aside {counted(len(source.unlabelled), 'row')} with no label: {rows} (counted from 0).")
     return source
+
+
+def tell_decisions(source: Source) -> None:
+    """Say on standard error where reading changed or left out something that the user may have meant."""
+    from tabsift.cli.terminal import tell
+
+    for decision in source.decisions:
+        if decision.notable:
+            override = f" (to override: {decision.option})" if decision.option else ""
+            tell(f"{decision.topic.capitalize()}: {decision.choice}{override}.")

@@ -2,9 +2,10 @@
 
 from tabsift.io.formats import check_table_output, read_cells, write_cells
 from tabsift.io.grid import Decision
+from tabsift.io.matching import read_for_schema
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import atomic_output, check_output
-from tabsift.io.reading import read_for_schema, read_source, read_table
+from tabsift.io.reading import read_source, read_table
 from tabsift.io.source import Source
 
 __all__ = [

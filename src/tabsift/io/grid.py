@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,6 +16,8 @@ import pyarrow.compute as pc
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import InputError, suggestion
 from tabsift.table.schema import Kind
+
+_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Cells:
         An Arrow array: text, or a Parquet file's own type. Null is a cell that the format marks as missing.
     kind, declared
         The kind and the list of categories that the file declares, if it does.
+    date_pattern
+        The format that an ARFF file declares for dates.
     meaning
         The cells as numbers, dates or categories, for writing to a format that has types.
     """
@@ -52,6 +58,7 @@ class Cells:
     stored: Any
     kind: Kind | None = None
     declared: tuple[str, ...] = ()
+    date_pattern: str | None = None
     meaning: pd.Series | None = None
 
     @classmethod
@@ -64,8 +71,33 @@ class Cells:
         return cls(name, stored.cast(pa.string()) if stored.null_count == len(stored) else stored)
 
     @property
-    def is_text(self) -> bool:
-        return pa.types.is_string(self.stored.type)
+    def is_numeric(self) -> bool:
+        """Whether the cells are stored as numbers."""
+        return any(
+            test(self.stored.type)
+            for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
+        )
+
+    @property
+    def values(self) -> pd.Series:
+        """What the cells mean or, in a new column, what they hold."""
+        return self.stored.to_pandas() if self.meaning is None else self.meaning
+
+    @property
+    def plain_numbers(self) -> Mask:
+        """The cells that lose nothing as real numbers: no unit, leading zero, or digit beyond a float's."""
+        values = self.values
+        if values.dtype.kind not in "iuf":
+            return np.zeros(len(values), dtype=bool)
+        text = pc.replace_substring(pc.utf8_trim_whitespace(self.text), ",", ".")
+        plain = matches(text, r"-?(?:(?:0|[1-9]\d{0,14})(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
+        spelled = np.asarray(pc.if_else(plain, text, "nan").cast("float64"))
+        stored_as_single = self.is_numeric  # A float32 prints fewer digits than its value has.
+        return (
+            plain
+            & np.isfinite(spelled)
+            & (stored_as_single | (spelled == values.to_numpy(float, na_value=np.nan)))
+        )
 
     @property
     def text(self) -> Any:
@@ -94,7 +126,7 @@ class Grid:
     separator
         What separates the cells of a delimited file.
     decimal
-        The decimal mark, where the format or the cells settle it.
+        A comma if the numbers have decimal commas.
     arrow_schema
         A Parquet file's schema, with its metadata.
     """
@@ -114,10 +146,17 @@ class Grid:
     def n_rows(self) -> int:
         return len(self.columns[0].stored) if self.columns else 0
 
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({column.name: column.values for column in self.columns}, copy=False)
+
+
+def tidied(text: str) -> str:
+    """Text without the differences that cannot be seen: stray spaces, and how Unicode spells a letter."""
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
+
 
 def folded(text: str) -> str:
-    """Text without the differences that people do not mean: letter case and stray spaces."""
-    return " ".join(text.split()).casefold()
+    return tidied(text).casefold()
 
 
 def match_name(typed: str, names: Sequence[str]) -> str | None:

@@ -6,6 +6,7 @@ from tabsift.table.learning import MAX_COLUMNS
 MAX_BYTES = 2_000_000_000
 MAX_CELLS = 250_000_000
 MAX_CELL_LENGTH = 1_000_000
+MAX_LINE_LENGTH = 20_000_000
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:
@@ -18,6 +19,11 @@ def check_shape(n_rows: int, n_columns: int) -> None:
 def check_size(n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
         raise InputError(f"It holds more than {MAX_BYTES / 1e9:g} GB once unpacked, which is the limit.")
+
+
+def check_line_length(length: int) -> None:
+    if length > MAX_LINE_LENGTH:
+        raise InputError(f"A line has more than {MAX_LINE_LENGTH:,} characters, which is the limit.")
 
 
 def check_cell_length(length: int) -> None:

@@ -59,3 +59,6 @@ class ReadOptions:
         for name, choices in _CHOICES.items():
             if (given := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{name} cannot be {given!r}. {suggestion(str(given), choices)}")
+
+
+DEFAULTS = ReadOptions()

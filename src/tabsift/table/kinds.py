@@ -10,10 +10,13 @@ from tabsift.table.schema import Kind
 
 #: Spellings, in lower case, that mean "missing" among numbers or dates.
 MISSING_MARKERS = frozenset(
-    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "<null>", "none", "missing", "unknown"}
+    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "<null>", "none", "missing", "unknown",
+     "#na", "\\n", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )  # fmt: skip
 
-_IDENTIFIER_WORD = re.compile(r"(^| )(id|uuid|guid|key|index|idx|no|nr|number)$|^(id|unnamed)( |$)|^row$|^$")
+_IDENTIFIER_WORD = re.compile(
+    r"(^| )(id|uuid|guid|key|index|idx|no|nr|number)$|^(id|unnamed|index level)( |$)|^row$|^$"
+)
 _NUMBER_TYPES = {"integer", "floating", "mixed-integer-float", "decimal", "timedelta", "timedelta64"}
 _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
 #: A lone value whose cell is blank this often is a tick box, not a constant.
@@ -53,7 +56,7 @@ def _spells_numbers(distinct: pd.Series) -> bool:
     )
 
 
-def _named_like_identifier(name: str) -> bool:
+def named_like_identifier(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return _IDENTIFIER_WORD.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
 
@@ -66,13 +69,13 @@ def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
         return False
     # Measurements packed this densely would repeat; a row counter does not.
     counts_rows = len(distinct) >= max(20, 0.97 * n_known) and np.ptp(numbers) < 1.5 * len(distinct)
-    return bool(counts_rows) or _named_like_identifier(name)
+    return bool(counts_rows) or named_like_identifier(name)
 
 
 def _kind_of_text(name: str, distinct: pd.Series, n_known: int) -> Kind:
     share = len(distinct) / n_known
     seldom_repeats = (
-        (share >= 0.9 and (n_known >= 12 or (n_known >= 4 and _named_like_identifier(name))))
+        (share >= 0.9 and (n_known >= 12 or (n_known >= 4 and named_like_identifier(name))))
         or (share >= 0.5 and len(distinct) > 50)
     )  # fmt: skip
     if not seldom_repeats and (share < 0.2 or len(distinct) <= 20):

@@ -1,20 +1,19 @@
 """Choose a file's format, and pass its bytes to the module that reads or writes it."""
 
 import gzip
-import io
 import re
-import sys
-import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 import pyarrow as pa
-from charset_normalizer import from_bytes
+import pyarrow.compute as pc
 
 from tabsift.io import limits
+from tabsift.io.formats.raw import as_utf8, load
 from tabsift.io.grid import Cells, Decision, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike, atomic_output, check_output
@@ -31,21 +30,38 @@ _MODULES = {
 }
 _EXTENSIONS = {f".{name}": name for name in _MODULES if name != "keel"} | {".dat": "keel"}
 _ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
-_CHUNK = 1 << 24
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
+_UNREAD = {
+    rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    rb"%PDF-": "a PDF document",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with something other than gzip",
+    rb'\s*+(\[\s*+)?\{\s*+"': "JSON",
+    rb"(?i)\s*+<(!doctype|html|\?xml)": "HTML or XML",
+}
 
 
 def display_name(path: PathLike) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def read_grid(path: PathLike, options: ReadOptions) -> Grid:
+def read_grid(path: PathLike, options: ReadOptions, needs_rows: bool = True) -> Grid:
     """The cells of a file, or of standard input if `path` is ``-``. The content decides the format."""
     try:
-        grid = _parse(_load(path), options)
-        if repeated := _repeated(grid.names):
+        grid = _parse(path, options)
+        if needs_rows and grid.n_rows == 0:
+            raise InputError("It has a header but no rows of data.")
+        if repeated := [repr(name) for name, count in Counter(grid.names).items() if count > 1]:
             raise InputError(f"Column names must differ, but these repeat: {listing(repeated)}.")
+        for column in grid.columns:
+            if (
+                column.stored.type in (pa.string(), pa.large_string())
+                and column.stored.nbytes > limits.MAX_CELL_LENGTH
+            ):
+                limits.check_cell_length(pc.max(pc.utf8_length(column.stored)).as_py() or 0)
     except InputError as error:
         raise InputError(f"Cannot read {display_name(path)}. {error}") from error
+    except MemoryError as error:
+        raise InputError(f"Cannot read {display_name(path)}. It does not fit in memory.") from error
     pa.default_memory_pool().release_unused()
     return grid
 
@@ -68,7 +84,7 @@ def check_table_output(path: PathLike, force: bool = False) -> None:
 
 def read_cells(path: PathLike) -> tuple[list[str], list[list[str]]]:
     """The names and the columns of a small table, as text, however a spreadsheet saved it."""
-    grid = read_grid(path, ReadOptions())
+    grid = read_grid(path, ReadOptions(totals="keep"), needs_rows=False)
     return grid.names, [column.text.to_pylist() for column in grid.columns]
 
 
@@ -86,36 +102,32 @@ def _module(name: str) -> Any:
 def _output_format(path: PathLike) -> str:
     extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
     if extension not in _EXTENSIONS:
-        raise InputError(f"Cannot write a table to {path}: end its name with one of {', '.join(_EXTENSIONS)}.")
+        raise InputError(
+            f"Cannot write a table to {path}: end its name with one of {', '.join(_EXTENSIONS)}."
+        )
     return _EXTENSIONS[extension]
 
 
-def _load(path: PathLike) -> bytes:
-    try:
-        if str(path) == "-":
-            data = sys.stdin.buffer.read(_size_of(sys.stdin.buffer))
-        else:
-            with Path(path).expanduser().open("rb") as stream:
-                data = stream.read(_size_of(stream))
-        return data
-    except OSError as error:
-        raise InputError(f"{error.strerror or error}.") from error
-
-
-def _size_of(stream: BinaryIO) -> int:
-    return -1
-
-
-def _parse(data: bytes, options: ReadOptions) -> Grid:
-    name = options.input_format or {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}.get(data[:4])
+def _parse(path: PathLike, options: ReadOptions) -> Grid:
+    if options.input_format not in (None, *_MODULES):
+        raise InputError(
+            f"There is no format {options.input_format!r}. {suggestion(str(options.input_format), _MODULES)}"
+        )
+    data = load(path)
+    name = options.input_format or _SIGNATURES.get(data[:4])
     decisions = []
-    if name not in ("xlsx", "parquet"):
-        data = data.removeprefix(b"\xef\xbb\xbf")
-        name = name or ("arff" if _ARFF_START.match(data) else "csv")
-    grid = _module(name).read(data, options)
-    grid.decisions[:0] = [Decision("format", name, "--input-format"), *decisions]
+    if name not in _SIGNATURES.values():
+        for signature, what in _UNREAD.items():
+            if name is None and re.match(signature, data):
+                raise InputError(f"It is {what}. Save the table as CSV, xlsx or Parquet.")
+        data, encoding = as_utf8(data, options.encoding)
+        if not re.search(rb"\S", data):
+            raise InputError("It is empty.")
+        decisions.append(
+            Decision("encoding", encoding, "--encoding", encoding == "cp1252" and not options.encoding)
+        )
+        is_arff = _ARFF_START.match(data) or Path(path).suffix.lower() == ".arff"
+        name = name or ("arff" if is_arff else "csv")
+    grid = _module(str(name)).read(data, options)
+    grid.decisions[:0] = [Decision("format", str(name), "--input-format"), *decisions]
     return grid
-
-
-def _repeated(names: list[str]) -> list[str]:
-    return []

@@ -1,12 +1,15 @@
-"""Turn a stream of rows into columns, a batch at a time, so that few Python strings live at once."""
+"""Between rows and columns, a batch at a time, so that few Python strings live at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tabsift.io import limits
+from tabsift.io.grid import Cells, Grid
 
 _BATCH_CELLS = 400_000
 
@@ -17,16 +20,30 @@ def columns_of(rows: Iterable[Sequence[str | None]], width: int = 0) -> list[Any
     batch: list[Sequence[str | None]] = []
     for count, row in enumerate(rows, 1):
         batch.append(row)
-        if len(row) > width or len(batch) * width >= _BATCH_CELLS:
+        if len(row) > width or len(batch) * (width + 1) >= _BATCH_CELLS:
             width = max(width, len(row))
             limits.check_shape(count, width)
             batches.append(_transposed(batch))
             batch = []
     batches.append(_transposed(batch))
     return [
-        pa.concat_arrays([part[j] if j < len(part) else pa.nulls(len(part[0]), pa.string()) for part in batches])
+        pa.concat_arrays(
+            [part[j] if j < len(part) else pa.nulls(len(part[0]), pa.string()) for part in batches]
+        )
         for j in range(width)
     ]
+
+
+def batches_of(grid: Grid) -> Iterator[list[Cells]]:
+    size = max(1000, _BATCH_CELLS // max(1, len(grid.columns)))
+    for start in range(0, grid.n_rows, size):
+        yield [column.take(np.arange(start, min(start + size, grid.n_rows))) for column in grid.columns]
+
+
+def write_lines(stream: BinaryIO, columns: list[Any], separator: str) -> None:
+    """Write Arrow arrays of finished text side by side."""
+    lines = pc.binary_join_element_wise(*columns, separator)
+    stream.write("\n".join([*lines.to_pylist(), ""]).encode())
 
 
 def _transposed(batch: list[Sequence[str | None]]) -> list[Any]:

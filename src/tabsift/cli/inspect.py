@@ -1,0 +1,82 @@
+"""``tabsift inspect``: how a file was read."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tabsift.cli import options
+from tabsift.cli.reading import reading_options
+from tabsift.runtime.errors import InputError, counted, listing
+
+if TYPE_CHECKING:
+    from tabsift.io import ReadOptions
+
+_MOST_CLASSES = 30
+_WIDEST = 70
+
+
+@click.command("inspect")
+@options.file
+@reading_options
+@options.as_json
+def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
+    """Show how a file is read: its columns, its classes, and every decision.
+
+    FILE is CSV, TSV, xlsx, Parquet, ARFF or KEEL, gzipped or not, or - for standard input.
+    """
+    from tabsift.cli.terminal import show_json
+    from tabsift.io.description import describe
+
+    description = describe(file, reading)
+    if as_json:
+        show_json(description)
+    else:
+        _show(description)
+    if description["problem"]:
+        raise InputError(description["problem"])
+
+
+def _show(found: dict[str, Any]) -> None:
+    from tabsift.cli.terminal import show, show_table
+
+    show(
+        f"{found['file']}: {counted(found['n_rows'], 'row')}, {counted(len(found['columns']), 'column')}",
+        bold=True,
+    )
+    if found["target"] is not None:
+        show(f"Target: {found['target']!r} ({found['target_reason']}).")
+    show()
+    rows = [
+        (c["name"], c["kind"], c["role"], f"{c['missing']:,}", _shortened(c["summary"]))
+        for c in found["columns"]
+    ]
+    show_table(("Column", "Kind", "Role", "Missing", "Values"), rows, "<<<><")
+    if classes := sorted(found["classes"].items(), key=lambda entry: -entry[1]):
+        show()
+        total = sum(found["classes"].values())
+        rows = [
+            (_shortened(name), f"{count:,}", f"{count / total:.1%}")
+            for name, count in classes[:_MOST_CLASSES]
+        ]
+        show_table(("Class", "Rows", "Share"), rows, "<>>")
+        if len(classes) > _MOST_CLASSES:
+            show(f"and {len(classes) - _MOST_CLASSES:,} more, which --json lists")
+    if unlabelled := found["unlabelled"]:
+        show(
+            f"Set aside {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)} (counted from 0)."
+        )
+    show()
+    show_table(
+        ("Decision", "Override", "Choice"),
+        [(d["topic"], d["option"], d["choice"]) for d in found["decisions"]],
+    )
+    for note in found["notes"]:
+        show()
+        show(f"Note: {note}")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 3]}..."

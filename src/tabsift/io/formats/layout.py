@@ -1,0 +1,221 @@
+"""Find the table among a sheet's titles, notes, empty rows and totals."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from tabsift.io.grid import Cells, Decision, Grid
+from tabsift.io.options import ReadOptions
+from tabsift.runtime.arrays import Ints, Mask
+from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.table.kinds import MISSING_MARKERS
+
+#: The layout is judged on this many rows and columns.
+_SAMPLE = 200
+_FIGURE = re.compile(r"[\W\d]*\d(?:[eE][+-]?\d+)?\W*")
+_TOTALS = re.compile(
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis|average|mean|median)( ?\(.*\))?:?",
+    re.IGNORECASE,
+)
+
+
+def find_table(columns: list[Any], options: ReadOptions, widths: Ints | None = None) -> Grid:
+    """Name the columns and keep the rows of data. `widths` counts each row's cells, where rows can be ragged."""
+    filled = sum(_filled(column).astype(np.int32) for column in columns)
+    rows = np.flatnonzero(filled)
+    if not len(rows):
+        raise InputError("It is empty.")
+    sheet = _Sheet(columns, np.asarray(filled), widths)
+    header = sheet.find_header(rows) if options.header_row is None else options.header_row - 1
+    if options.header_row and header not in rows:
+        raise InputError(f"Row {options.header_row} is empty, so it cannot be the --header-row.")
+    if options.header_row is None and sheet.is_data(header, rows[rows > header]):
+        rows, header = rows[rows >= header], -1
+    if header < 0:
+        names = [f"column{position + 1}" for position in range(len(columns))]
+        decisions = [Decision("header", "none, so the columns are named by number", "--header-row", True)]
+    else:
+        names = [" ".join((column[header].as_py() or "").split()) for column in columns]
+        above = f", below {counted(int((rows < header).sum()), 'row')} of titles" if rows[0] < header else ""
+        decisions = [Decision("header", f"row {header + 1}{above}", "--header-row", bool(above))]
+
+    rows = rows[rows > header]
+    if n_empty := len(rows) and int(rows[-1] - max(header + 1, rows[0] * (header < 0)) + 1 - len(rows)):
+        decisions.append(Decision("empty rows", f"{n_empty:,} skipped, and not counted as data rows", ""))
+    if options.totals != "keep":
+        for what, left_out in sheet.extras(header, rows, options.totals == "drop").items():
+            if len(left_out):
+                rows = rows[~np.isin(rows, left_out)]
+                numbers = listing([row + 1 for row in sorted(left_out)])
+                decisions.append(Decision(what, f"row {numbers} left out", "--totals keep", True))
+    if len(rows):
+        sheet.check_widths(header if header >= 0 else rows[0], rows)
+
+    unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+    kept = []
+    for position, (name, column) in enumerate(zip(names, columns, strict=True)):
+        cells = column[rows[0] : rows[-1] + 1] if unbroken else column.take(rows)
+        if (name and header >= 0) or _filled(cells).any():
+            kept.append(Cells(name or f"unnamed {position + 1}", cells))
+    return Grid(kept, decisions)
+
+
+class _Sheet:
+    def __init__(self, columns: list[Any], filled: Ints, widths: Ints | None) -> None:
+        self.columns, self.filled, self.widths = columns, filled, widths
+        half = _SAMPLE // 2
+        self.sampled = columns if len(columns) <= _SAMPLE else columns[:half] + columns[-half:]
+
+    def cells(self, rows: Any) -> list[list[str]]:
+        """The sampled columns' trimmed cells in these rows."""
+        chosen = np.asarray(rows, dtype=np.intp)
+        return [[(cell or "").strip() for cell in column.take(chosen).to_pylist()] for column in self.sampled]
+
+    def row(self, row: int) -> list[str]:
+        return [cell for (cell,) in self.cells([row])]
+
+    def find_header(self, rows: Ints) -> int:
+        """The first row that spans the columns which the rows further down fill."""
+        head = rows[:_SAMPLE]
+        filled = np.array([[bool(cell) for cell in column] for column in self.cells(head)]).T
+        used = filled[len(head) // 2 :].mean(axis=0) >= 0.3
+        spans = filled[:, used]
+        if used.sum() > 2:  # An index column often has no name.
+            spans[:, 0] = True
+        wide = spans.sum(axis=1) > 0.7 * used.sum()
+        first = int(wide.argmax())
+        # Export details in a narrow table are as wide as it is, but stand apart from it.
+        for index in range(first + 1, min(first + 12, len(head) - 2)):
+            apart = head[index] > head[index - 1] + 1 or self.row(head[index - 1])[0].startswith("# ")
+            if apart and wide[index] and self.names_figures(head[index], head[index + 1 :]):
+                return int(head[first if self.row(head[index]) == self.row(head[first]) else index])
+        if first and self.filled[head[first - 1]] > 1 and self.is_data(head[first], head[first + 1 :]):
+            first -= 1  # A header with names missing.
+        return int(head[first])
+
+    def figures(self, rows: Ints) -> list[bool]:
+        """Which columns hold numbers or dates in these rows."""
+        known = [[cell for cell in column if _is_known(cell)] for column in self.cells(rows[:40])]
+        return [sum(map(_is_figure, column)) > 0.8 * len(column) for column in known]
+
+    def names_figures(self, row: int, below: Ints) -> bool:
+        """Whether the row has words, and no figure, above the columns of figures, and like no row below it."""
+        cells, figures = self.row(row), self.figures(below)
+        above = [cell for cell, figure in zip(cells, figures, strict=True) if figure]
+        if any(map(_is_figure, above)) or not any(map(_is_known, above)):
+            return False
+        columns = zip(cells, self.cells(below[:_SAMPLE]), strict=True)
+        return not any(_is_known(cell) and cell in column for cell, column in columns)
+
+    def is_data(self, row: int, below: Ints) -> bool:
+        """Whether a row is like those below it: figures above figures, and categories that recur."""
+        cells = self.row(row)
+        below = below[:_SAMPLE]
+        below = below[~np.isin(below, self.copies(row, below))]
+        counting = [cell for cell in cells if cell] in (
+            [str(n) for n in range(s, s + sum(map(bool, cells)))] for s in (0, 1)
+        )
+        if len(below) < 2 or counting or not cells[-1]:
+            return False
+        votes: Counter[str] = Counter()
+        for cell, column, figure in zip(cells, self.cells(below), self.figures(below), strict=True):
+            if _is_known(cell) and figure:
+                votes["figure" if _is_figure(cell) else "name"] += 1
+            elif _is_known(cell) and any(column):
+                votes[
+                    "recurs" if cell in column else "new" if len(set(column)) < len(column) / 2 else "unique"
+                ] += 1
+        alike = votes["figure"] + votes["recurs"]
+        return (
+            not votes["name"]
+            and alike > 4 * votes["new"] + votes["unique"]
+            and votes["recurs"] >= 2 * votes["new"]
+        )
+
+    def copies(self, row: int, rows: Ints) -> Ints:
+        """Those of `rows` that repeat this row."""
+        for column in self.sampled:
+            same = pc.equal(column.take(rows).fill_null(""), column[row].as_py() or "")
+            rows = rows[np.asarray(same, dtype=bool)]
+        return rows
+
+    def extras(self, header: int, rows: Ints, drop_last: bool) -> dict[str, Any]:
+        """The rows below the header that are not data, by what they are."""
+        found: dict[str, Any] = {"units": [], "totals": [], "notes": []}
+        if len(rows) < 3:
+            return found
+        figures = self.figures(rows[1:-1])
+        if header >= 0:
+            found["repeated header"] = self.copies(header, rows)
+            if self.names_figures(rows[0], rows[1:]):
+                found["units"].append(rows[0])
+        for index in range(len(rows) - 1, max(1, len(rows) - 20), -1):
+            row = rows[index]
+            if self._is_totals(row, rows[:index], figures):
+                found["totals"].append(row)
+            elif self._is_note(row, rows[: index + 1], figures):
+                found["notes"].append(row)
+            else:
+                if drop_last and not found["totals"]:
+                    found["totals"].append(row)
+                break
+        return found
+
+    def _is_totals(self, row: int, above: Ints, figures: list[bool]) -> bool:
+        words = [
+            (j, cell) for j, cell in enumerate(self.row(row)) if _is_known(cell) and not _is_figure(cell)
+        ]
+        words = [(j, cell) for j, cell in words if cell[0] != "="]
+        if len(words) != 1 or not _TOTALS.fullmatch(words[0][1]):
+            return False
+        position, word = words[0]
+        recurs = self.sampled[position].take(above).index(word).as_py() >= 0
+        # A row that fills every column, its label too, is data unless its word stands among figures.
+        return not recurs and (figures[position] or self.filled[row] < self.filled[above[:_SAMPLE]].max())
+
+    def _is_note(self, row: int, rows: Ints, figures: list[bool]) -> bool:
+        """Whether a last row is a lone remark, and not a row of data with cells missing."""
+        if self.filled[row] > 1 or np.median(self.filled[rows[:_SAMPLE]]) < 2:
+            return False
+        position, cell = max(enumerate(self.row(row)), key=lambda found: found[1])
+        last_full = rows[self.filled[rows] > 1][-1]
+        apart = row - last_full > (rows > last_full).sum()
+        remark = cell.startswith(("#", "```", "\x1a", "(", "*")) or ": " in cell
+        return _is_known(cell) and not _is_figure(cell) and bool(apart or remark or figures[position])
+
+    def check_widths(self, header: int, rows: Ints) -> None:
+        """Refuse a row that has too few cells, or a filled cell too many."""
+        if self.widths is None:
+            return
+        width = self.widths[header]
+        named = max(j for j, column in enumerate(self.columns) if (column[header].as_py() or "").strip()) + 1
+        ragged = self.widths[rows] < named
+        if width > named and (self.widths[rows] == named).mean() > 0.5:
+            width = named
+        for column in self.columns[width:]:
+            ragged |= _filled(column)[rows]
+        # A stray separator shifts a row's cells, even if that pushes out only an empty one.
+        if (self.widths[rows] == width).mean() > 0.5:
+            ragged |= (self.widths[rows] > width) & (self.filled[rows] < width)
+        if ragged.any():
+            row = rows[ragged.argmax()]
+            others = f" In all, {ragged.sum():,} rows differ." if ragged.sum() > 1 else ""
+            raise InputError(
+                f"Row {row + 1:,} has {counted(self.widths[row], 'cell')}, but row {header + 1} has {width}.{others} "
+                "Quote any cell that holds the separator, or check --separator and --header-row."
+            )
+
+
+def _filled(column: Any) -> Mask:
+    return np.asarray(pc.binary_length(pc.utf8_trim_whitespace(column)).fill_null(0)) > 0
+
+
+def _is_known(cell: str) -> bool:
+    return cell.lower() not in MISSING_MARKERS
+
+
+def _is_figure(cell: str) -> bool:
+    return len(cell) < 40 and _FIGURE.fullmatch(cell) is not None

@@ -1,0 +1,274 @@
+"""Read each column as numbers, dates or categories, letting the whole file settle what one column cannot."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tabsift.io.grid import Cells, Decision, Grid, matches
+from tabsift.io.options import ReadOptions
+from tabsift.io.values.categories import as_categories
+from tabsift.io.values.dates import read_dates
+from tabsift.io.values.distinct import Distinct, Readings
+from tabsift.io.values.missing import are_answers, marked_missing
+from tabsift.io.values.numbers import are_codes, read_numbers
+from tabsift.runtime.arrays import Floats, Mask
+from tabsift.runtime.errors import InputError, listing
+from tabsift.table.kinds import named_like_identifier
+from tabsift.table.schema import Kind
+
+_SAMPLE = 300
+#: A column with this share of numbers is meant as numbers, and what else it holds is a mistake.
+_MEANT_SHARE = 0.8
+_CONVENTION = {Kind.NUMBER: ("decimal mark", "--decimal"), Kind.DATE: ("date order", "--date-order")}
+_WORDS = {".": "point", ",": "comma", "dmy": "day first", "mdy": "month first", "ymd": "year first"}
+
+
+@dataclass
+class _Spelled:
+    """A column of text. `readings` are of the spellings that are not `missing`, and None for categories."""
+
+    cells: Cells
+    distinct: Distinct
+    missing: Mask
+    kind: Kind = Kind.CATEGORY
+    readings: Readings | None = None
+
+    @property
+    def known(self) -> Any:
+        return self.distinct.spellings.filter(~self.missing)
+
+    @property
+    def markers(self) -> list[str]:
+        return self.distinct.spellings.filter(self.missing & (self.distinct.counts > 0)).to_pylist()
+
+    def example(self, among_known: Mask) -> str:
+        code = np.flatnonzero(~self.missing)[among_known.argmax()]
+        row = (self.distinct.codes == code).argmax()
+        return f"{self.distinct.spellings[code].as_py()[:60]!r} in data row {row:,} (counted from 0)"
+
+
+def interpret(
+    grid: Grid,
+    options: ReadOptions,
+    kinds: Mapping[str, Kind],
+    categories: Mapping[str, Sequence[str]] | None = None,
+) -> Grid:
+    """The grid with each column's `meaning`, and with the decisions that were made.
+
+    Parameters
+    ----------
+    kinds
+        Kinds that the user or a model fixes. An ignored column is never a cause for error.
+    categories
+        The values that a model knows, by column.
+    """
+    reader = _Reader(grid, options, kinds, categories or {})
+    columns = reader.read()
+    pa.default_memory_pool().release_unused()
+    decisions = grid.decisions + reader.decisions()
+    decimal = "," if "," in reader.followed[Kind.NUMBER] else None
+    return replace(grid, columns=columns, decisions=decisions, decimal=decimal)
+
+
+class _Reader:
+    def __init__(
+        self,
+        grid: Grid,
+        options: ReadOptions,
+        kinds: Mapping[str, Kind],
+        categories: Mapping[str, Sequence[str]],
+    ) -> None:
+        self.grid, self.options, self.kinds, self.categories = grid, options, kinds, categories
+        self.evident: dict[Kind, set[str]] = defaultdict(set)
+        self.followed: dict[Kind, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self.gaps_among_numbers: set[str] = set()
+        self.gaps: set[str] = set()
+        self.remarks: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+
+    def read(self) -> list[Cells]:
+        meanings: dict[str, pd.Series] = {}
+        waiting = []
+        for cells in self.grid.columns:
+            if (typed := self._typed(cells)) is not None:
+                meanings[cells.name] = typed
+                continue
+            column = self._spelled(cells)
+            if column.readings is not None:
+                self.gaps_among_numbers.update(column.markers)
+                self.evident[column.kind].update(filter(None, [column.readings.evident]))
+            if column.readings is None or (column.readings.ambiguous.any() and not column.readings.evident):
+                waiting.append(column)
+            else:
+                meanings[cells.name] = self._meaning(column)
+        meanings |= {column.cells.name: self._meaning(column) for column in waiting}
+        return [
+            replace(
+                cells,
+                meaning=meanings[cells.name],
+                kind=Kind.CATEGORY if self.kinds.get(cells.name) is Kind.CATEGORY else cells.kind,
+            )
+            for cells in self.grid.columns
+        ]
+
+    def decisions(self) -> list[Decision]:
+        made = []
+        for kind, followed in self.followed.items():
+            topic, option = _CONVENTION[kind]
+            made += [
+                Decision(topic, f"{_WORDS[way]}, in {listing(names, 4)}", option)
+                for way, names in followed.items()
+            ]
+        if gaps := sorted((self.gaps | self.gaps_among_numbers) - {""}):
+            made.append(Decision("missing cells", f"marked {listing(list(map(repr, gaps)))}", "--missing"))
+        return made + [
+            Decision(topic, listing(said, 4), *rest) for (topic, *rest), said in self.remarks.items()
+        ]  # type: ignore[arg-type]
+
+    def _kind(self, cells: Cells) -> Kind | None:
+        """The kind that is fixed for a column, by the user or else by the file."""
+        return next(
+            (kind for kind in (self.kinds.get(cells.name), cells.kind) if kind and kind.is_feature), None
+        )
+
+    def _typed(self, cells: Cells) -> pd.Series | None:
+        """A Parquet column whose own type says what it means."""
+        stored, kind = cells.stored, self._kind(cells)
+        if (pa.types.is_timestamp(stored.type) or pa.types.is_date(stored.type)) and kind in (
+            None,
+            Kind.DATE,
+        ):
+            return stored.cast("timestamp[ms]", safe=False).to_pandas()
+        if pa.types.is_duration(stored.type) and kind in (None, Kind.NUMBER):
+            return stored.to_pandas().dt.total_seconds()
+        if cells.is_numeric and kind in (None, Kind.NUMBER):
+            exact = pa.types.is_integer(stored.type) and not stored.null_count
+            return self._without_sentinels(
+                (stored if exact else stored.cast("float64", safe=False)).to_pandas()
+            )
+        return None
+
+    def _spelled(self, cells: Cells) -> _Spelled:
+        distinct = Distinct.of(cells)
+        column = _Spelled(cells, distinct, marked_missing(distinct.spellings, self.options.missing))
+        fixed, known = self._kind(cells), column.known
+        if fixed is Kind.CATEGORY or not (fixed or matches(known[:_SAMPLE], r"(?s).*\pN.*").any()):
+            return column
+        for kind in [fixed] if fixed else [Kind.NUMBER, Kind.DATE]:
+            if (
+                not fixed
+                and len(known) > _SAMPLE
+                and self._readings(cells, kind, known[:_SAMPLE]).readable.mean() < 0.5
+            ):
+                continue
+            readings = self._readings(cells, kind, known)
+            if not fixed and kind is Kind.NUMBER and readings.readable.any() and are_codes(known):
+                self.remarks["codes, not numbers", "--numeric", False].append(repr(cells.name))
+                break
+            if readings.readable.all() and not readings.fault:
+                return replace(column, kind=kind, readings=readings)
+            if self.kinds.get(cells.name) is not Kind.IGNORED and (fixed or _is_meant(column, readings)):
+                fault = readings.fault or f"holds {kind}s, but has {column.example(~readings.readable)}"
+                raise InputError(
+                    f"Column {cells.name!r} {fault}. Correct the file, name the text with --missing, "
+                    "or give the column to --categorical or --ignore."
+                )
+        return column
+
+    def _readings(self, cells: Cells, kind: Kind, text: Any) -> Readings:
+        if kind is Kind.NUMBER:
+            return read_numbers(text)
+        return read_dates(text, self.options.date_order, cells.date_pattern)
+
+    def _meaning(self, column: _Spelled) -> pd.Series:
+        if column.readings is None:
+            return self._categories(column)
+        convention = self._convention(column, column.readings)
+        if convention is None and column.readings.ambiguous.any():
+            if self.kinds.get(column.cells.name) is Kind.IGNORED:
+                return self._categories(column)
+            choices = (
+                "--decimal . or --decimal ," if column.kind is Kind.NUMBER else "--date-order dmy or mdy"
+            )
+            raise InputError(
+                f"Column {column.cells.name!r} has {column.example(column.readings.ambiguous)}, which can be read "
+                f"in two ways, and the file does not settle its {_CONVENTION[column.kind][0]}. Give {choices}."
+            )
+        if convention is not None:
+            self.followed[column.kind][convention].append(repr(column.cells.name))
+        values = np.full(len(column.missing) + 1, np.nan)
+        values[:-1][~column.missing] = column.readings.values(convention)
+        cells = values[column.distinct.codes]
+        if column.kind is Kind.DATE:
+            return pd.Series(cells.astype("datetime64[ms]"))
+        return self._without_sentinels(
+            pd.Series(cells.astype(np.int64) if _are_whole(cells) else cells, copy=False)
+        )
+
+    def _convention(self, column: _Spelled, readings: Readings) -> str | None:
+        """The decimal mark or date order, by the strongest evidence that there is."""
+        if not readings.ambiguous.any():
+            return readings.evident
+        is_number = column.kind is Kind.NUMBER
+        if chosen := (self.options.decimal if is_number else self.options.date_order) or readings.evident:
+            return chosen
+        if not readings.fitting:  # The column contradicts itself.
+            return None
+        pointed = is_number and not matches(column.known.filter(readings.ambiguous), ".*,.*").any()
+        if pointed and self.grid.separator is None:  # The format stores real numbers.
+            return "."
+        if len(self.evident[column.kind]) == 1:
+            return next(iter(self.evident[column.kind]))
+        if pointed and self.grid.separator != ";":
+            return "."
+        # Where the comma is decimal, spreadsheets separate cells with semicolons.
+        usual = "." if is_number and self.grid.separator == "," else readings.usual
+        if usual:
+            topic, option = _CONVENTION[column.kind]
+            said = f"{_WORDS[usual]} for {column.known.filter(readings.ambiguous)[0].as_py()!r} in {column.cells.name!r}"
+            self.remarks[f"likely {topic}", option, True].append(said)
+        return usual
+
+    def _categories(self, column: _Spelled) -> pd.Series:
+        name, spellings = column.cells.name, column.distinct.spellings
+        declared = self.categories.get(name, column.cells.declared)
+        missing, markers = column.missing.copy(), column.markers
+        if self.options.missing is None and markers:
+            if declared:
+                real = [marker in declared for marker in markers]
+            else:
+                real = are_answers(markers, column.known[:_SAMPLE].to_pylist(), self.gaps_among_numbers)
+                for marker in np.compress(real, markers).tolist():
+                    self.remarks["real categories", "--missing", False].append(f"{marker!r} in {name!r}")
+            missing[missing & (column.distinct.counts > 0)] = np.logical_not(real)
+        self.gaps.update(spellings.filter(missing & (column.distinct.counts > 0)).to_pylist())
+        series, merged = as_categories(column.distinct, missing, declared, self.options.keep_case)
+        if self.kinds.get(name) is not Kind.IGNORED:
+            for typed, meant in merged:
+                self.remarks["spellings", "--keep-case", True].append(f"{typed!r} as {meant!r} in {name!r}")
+        return series
+
+    def _without_sentinels(self, numbers: pd.Series) -> pd.Series:
+        """With ``--missing -999``, so is -999.0."""
+        if not self.options.missing:
+            return numbers
+        return numbers.mask(numbers.isin(pd.to_numeric(pd.Series(self.options.missing), errors="coerce")))
+
+
+def _is_meant(column: _Spelled, readings: Readings) -> bool:
+    """Whether a column is measurements with a few mistakes, rather than codes or ranks such as 1, 2, 3+."""
+    counts = column.distinct.counts[~column.missing]
+    values = readings.values(None)[readings.readable]
+    if counts[readings.readable].sum() < _MEANT_SHARE * counts.sum() or named_like_identifier(
+        column.cells.name
+    ):
+        return False
+    return len(values) > 10 or not _are_whole(values)
+
+
+def _are_whole(values: Floats) -> bool:
+    return bool((np.abs(values) < 2**53).all() and (values == np.floor(values)).all())

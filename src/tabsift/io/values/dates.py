@@ -1,0 +1,76 @@
+"""Dates and times in their common spellings, as milliseconds since 1970 in UTC."""
+
+import datetime as dt
+import re
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tabsift.io.grid import matches
+from tabsift.io.values.distinct import Readings, as_floats, parts_of
+
+_MOMENT = (
+    r"(?P<day>.{6,40}?)(?:(?:T|,? +)(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
+    r" ?(?P<half>[AaPp][Mm])? ?(?:Z|UTC|GMT)?(?:(?P<side>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?)?"
+)
+_YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d{4})-(\d\d)")
+# With points, a short year needs the full dd.mm.yy, or version numbers would be dates.
+_YEAR_LAST = re.compile(r"\d\d?([-/])\d\d?\1(\d\d|\d{4})|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d")
+_FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+_JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S", "'": ""}  # fmt: skip
+_EPOCH = dt.date(1970, 1, 1)
+
+
+def read_dates(text: Any, order: str | None = None, pattern: str | None = None) -> Readings:
+    """Each spelling with the day first and with the month first. `pattern` is an ARFF file's own format."""
+    with suppress(ValueError, re.error):
+        if pattern:
+            pattern = re.sub("|".join(_JAVA_FIELDS), lambda field: _JAVA_FIELDS[field[0]], pattern)
+            moments = pa.array(pd.to_datetime(text.to_pandas(), format=pattern)).cast("timestamp[ms]")
+        else:
+            moments = text.cast("timestamp[ms]")
+        return Readings(dict.fromkeys(("dmy", "mdy"), np.asarray(moments.cast("int64"), dtype=float)))
+
+    part = parts_of(pc.utf8_normalize(text, "NFKC"), _MOMENT)
+    hour, minute, second, hours, minutes = (
+        np.nan_to_num(as_floats(part[name], ~matches(part[name], "")))
+        for name in ("hour", "minute", "second", "hours", "minutes")
+    )
+    hour = np.where(matches(part["half"], ""), hour, hour % 12 + 12 * matches(part["half"], "[Pp]."))
+    offset = (60 * hours + minutes) * np.where(matches(part["side"], "-"), -1, 1)
+    clock = np.round(1000 * (60 * (60 * hour + minute - offset) + second))
+    days = part["day"].dictionary_encode()
+    spellings, codes = days.dictionary.to_pylist(), np.asarray(days.indices)
+    under = {
+        name: 86_400_000 * np.array([_day(spelling, name) for spelling in spellings])[codes] + clock
+        for name in (("ymd",) if order == "ymd" else ("dmy", "mdy"))
+    }
+    return Readings(under, "dmy" if all("." in spelling for spelling in spellings if spelling) else None)
+
+
+def _day(text: str, order: str) -> float:
+    """Days since 1970, or NaN."""
+    words = re.findall(r"\d+|[^\W\d]+", _FILLER.sub("", text.lower()))
+    months = [_MONTHS[word] for word in words if word in _MONTHS]
+    figures = [word for word in words if word.isdecimal()]
+    if _YEAR_FIRST.fullmatch(text):
+        year, month, day = [*figures, "1"][:3]
+    elif _YEAR_LAST.fullmatch(text):
+        year, month, day = (figures[order.index(field)] for field in "ymd")
+    elif len(months) == 1 and len(figures) == len(words) - 1 and len(figures) in (1, 2):
+        day, year = ["1", *figures][-2:]
+        day, year = (year, day) if len(day) == 4 else (day, year)
+        month = str(months[0])
+    else:
+        return np.nan
+    century = {4: 0, 2: 1900 if year >= "69" else 2000}.get(len(year))
+    with suppress(ValueError, OverflowError):
+        if century is not None:
+            return (dt.date(century + int(year), int(month), int(day)) - _EPOCH).days
+    return np.nan
