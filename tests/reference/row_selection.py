@@ -2,7 +2,9 @@
 
 import math
 
-from tests.reference.heom import nearest, vote
+import numpy as np
+
+from tests.reference.heom import nearest, squared_distance, vote
 
 
 def outvoted(d, y, k):
@@ -74,18 +76,12 @@ def fcnn(d, y, seeds):
 
 def mcs(d, y):
     rows = range(len(y))
-
-    def enemy_distances(among):
-        return [min((d[i][j] for j in among if y[j] != y[i]), default=math.inf) for i in rows]
-
-    store, in_table = set(rows), enemy_distances(rows)
+    store = set(rows)
     while True:
-        reach = enemy_distances(store)
-        candidates = sorted(store | {z for z in rows if in_table[z] >= reach[z]})
-        ballots = [{z for z in candidates if y[z] == y[i] and d[i][z] < reach[i]} for i in rows]
-        ballots = [
-            ballot | {i} if i in candidates or not ballot else ballot for i, ballot in enumerate(ballots)
-        ]
+        reach = [min((d[i][j] for j in store if y[j] != y[i]), default=math.inf) for i in rows]
+        candidates = [z for z in rows if not any(y[i] != y[z] and d[i][z] < reach[i] for i in rows)]
+        ballots = [{z for z in candidates if z == i or d[i][z] < reach[i]} for i in rows]
+        assert all(ballots)
         chosen = set()
         while ballots:
             winner = max(rows, key=lambda z, ballots=ballots: sum(z in ballot for ballot in ballots))
@@ -119,3 +115,15 @@ def cse(d, y):
             if len(last := successors[i] - discarded) == 1:
                 kept |= last
     return sorted(kept)
+
+
+def central_rows(cells, y, is_category, spans):
+    """The row nearest to each class's centroid, by label."""
+    centres = {}
+    for label in set(y):
+        rows, centroid = [i for i in range(len(y)) if y[i] == label], []
+        for column, categorical in enumerate(is_category):
+            known = [cells[i][column] for i in rows if not math.isnan(cells[i][column])] or [math.nan]
+            centroid.append(max(sorted(known), key=known.count) if categorical else np.mean(known))
+        centres[label] = closest([squared_distance(centroid, row, is_category, spans) for row in cells], rows)
+    return centres
