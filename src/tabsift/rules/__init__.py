@@ -1,1 +1,8 @@
 """Readable rules: one model, the learners that produce it, and its export to SQL."""
+
+from tabsift.rules.c45 import C45
+from tabsift.rules.covering import EXPLORE, LEM2, MODLEM
+from tabsift.rules.learner import RuleLearner
+from tabsift.rules.ruleset import Rule, RuleSet
+
+__all__ = ["C45", "EXPLORE", "LEM2", "MODLEM", "Rule", "RuleLearner", "RuleSet"]

@@ -4,15 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tabsift.roughsets import similarities
+from tabsift.roughsets.similarity import SLACK, similarities
 from tabsift.rules.conditions import Similar
 from tabsift.rules.ruleset import NO_RULE, Decisions, Rule, RuleSet
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.table import Schema, Table
 
-#: A similarity this little below the threshold still reaches it.
-_SLACK = 1e-12
 _BLOCK_TERMS = 1 << 22
 
 
@@ -56,7 +54,7 @@ class NearestRules(RuleSet):
         probabilities = np.repeat((1 - trust[:, None]) / n_classes, n_classes, axis=1)
         probabilities[rows, labels] += trust
         probabilities[blank] = self.class_counts / self.class_counts.sum()
-        exact = (similarity[rows, nearest] >= self.threshold - _SLACK) & ~blank
+        exact = (similarity[rows, nearest] >= self.threshold - SLACK) & ~blank
         return Decisions(labels, probabilities, np.where(blank, NO_RULE, nearest), exact)
 
 
@@ -66,7 +64,7 @@ def similarity_rules(
     """One rule for each prototype and label, with its coverage and confidence on this table."""
 
     def count(part: slice) -> Ints:
-        covers = similarities(table.schema, weights, table.cells[part], prototypes) >= threshold - _SLACK
+        covers = similarities(table.schema, weights, table.cells[part], prototypes) >= threshold - SLACK
         return np.stack([covers.sum(axis=0), (covers & (table.labels[part, None] == labels)).sum(axis=0)])
 
     parts = blocks(table.n_rows, max(1, _BLOCK_TERMS // prototypes.size))
