@@ -1,5 +1,6 @@
 """Rough sets: discretising, partitions and approximations, and the similarity relation with its weights."""
 
+from tabsift.roughsets.decision import DecisionSystem
 from tabsift.roughsets.discretising import (
     DISCRETISERS,
     MISSING,
@@ -16,11 +17,15 @@ from tabsift.roughsets.partitions import (
     quality_of_classification,
     upper_approximation,
 )
-from tabsift.roughsets.similarity import similarities
+from tabsift.roughsets.quality import SimilarityQuality
+from tabsift.roughsets.similarity import SLACK, similarities
 
 __all__ = [
     "DISCRETISERS",
     "MISSING",
+    "SLACK",
+    "DecisionSystem",
+    "SimilarityQuality",
     "core",
     "cut_points",
     "discretise",

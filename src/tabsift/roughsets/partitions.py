@@ -23,6 +23,11 @@ def partition(codes: Ints) -> Ints:
     return pd.factorize(keys)[0]
 
 
+def meet(blocks: Ints, codes: Ints) -> Ints:
+    """The partition in which rows share a block if they did before and also agree on one more column."""
+    return pd.factorize(blocks.astype(np.int64) * (int(codes.max(initial=0)) + 2) + codes)[0]
+
+
 def upper_approximation(blocks: Ints, members: Mask) -> Mask:
     """The rows that may be members: those whose block holds one."""
     return np.bincount(blocks[members], minlength=len(blocks))[blocks] > 0
@@ -58,7 +63,7 @@ def core(codes: Ints, labels: Ints, slack: int = 0) -> Ints:
         return [
             column
             for half, rest in (halves, halves[::-1])
-            for column in needed(partition(np.vstack([others, codes.T[rest]]).T), half)
+            for column in needed(meet(others, partition(codes[:, rest.start : rest.stop])), half)
         ]
 
     enough = np.count_nonzero(positive_region(partition(codes), labels)) - slack
