@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import reading_options
-from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.cli.reading import reading_options, unlabelled_note
+from tabsift.runtime.errors import InputError, counted
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
@@ -65,9 +65,7 @@ def _show(found: dict[str, Any]) -> None:
         if len(classes) > _MOST_CLASSES:
             show(f"and {len(classes) - _MOST_CLASSES:,} more, which --json lists")
     if unlabelled := found["unlabelled"]:
-        show(
-            f"Set aside {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)} (counted from 0)."
-        )
+        show(unlabelled_note(unlabelled))
     show()
     show_table(
         ("Decision", "Override", "Choice"),

@@ -64,9 +64,12 @@ def open_source(path: str | Path, reading: ReadOptions) -> Source:
     if aside := [f"{column.name!r} ({column.kind})" for column in source.table.schema.set_aside]:
         tell(f"Set aside: {listing(aside)}.")
     if len(source.unlabelled):
-        rows = listing(source.unlabelled.tolist())
-        tell(f"Set aside {counted(len(source.unlabelled), 'row')} with no label: {rows} (counted from 0).")
+        tell(unlabelled_note(source.unlabelled.tolist()))
     return source
+
+
+def unlabelled_note(rows: list[int]) -> str:
+    return f"Set aside {counted(len(rows), 'row')} with no label: {listing(rows)} (counted from 0)."
 
 
 def tell_decisions(source: Source) -> None:

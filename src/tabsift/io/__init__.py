@@ -1,4 +1,4 @@
-"""Tables in and out of users' files. Cells are kept as they were read, and their meaning is worked out on a copy."""
+"""Tables in and out of users' files. Cells stay as they were read, with their meaning beside them."""
 
 from tabsift.io.formats import check_table_output, read_cells, write_cells
 from tabsift.io.grid import Decision

@@ -21,7 +21,7 @@ _REASONS = {
 
 
 def describe(path: PathLike, options: ReadOptions) -> dict[str, Any]:
-    """Columns, classes and decisions. If the target is unusable, ``problem`` says why and the rest still stands."""
+    """Columns, classes and decisions. If the target is unusable, ``problem`` says why."""
     reading = Reading.of(path, options)
     frame = reading.grid.frame()
     found: dict[str, Any] = {

@@ -29,7 +29,7 @@ class Decision:
     option
         The command-line option that overrides it.
     notable
-        Whether it changes or leaves out something that the user may have meant, so that every command says so.
+        Whether every command reports it, since it changes or leaves out what the user may have meant.
     """
 
     topic: str

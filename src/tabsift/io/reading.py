@@ -16,6 +16,7 @@ from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
 from tabsift.table import Kind, learn_table
+from tabsift.table.kinds import FIXED_KINDS
 
 
 def read_table(path: PathLike, target: str | None = None, **options: Any) -> tuple[pd.DataFrame, pd.Series]:
@@ -40,7 +41,10 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     """
     reading = Reading.of(path, ReadOptions(target=target, **options))
     features, labels, _ = reading.split()
-    return features[[name for name in features if reading.kinds.get(name) is not Kind.IGNORED]], labels
+    features = features[[name for name in features if reading.kinds.get(name) is not Kind.IGNORED]]
+    if fixed := {name: str(kind) for name, kind in reading.kinds.items() if name in features}:
+        features.attrs[FIXED_KINDS] = fixed
+    return features, labels
 
 
 def read_source(path: PathLike, options: ReadOptions = DEFAULTS) -> Source:
@@ -70,7 +74,7 @@ class Reading:
         grid = read_grid(path, options)
         if len(grid.columns) == 1:
             raise InputError(
-                f"{display_name(path)} has only one column, {grid.names[0][:60]!r}, and needs features and labels. "
+                f"{display_name(path)} has only one column, {grid.names[0][:60]!r}. "
                 "If its cells are separated in an unusual way, give --separator."
             )
         target = None if options.target is None else find_name(str(options.target), grid.names, "column")

@@ -111,8 +111,7 @@ class Source:
 
 def _relabelled(column: Cells, relabel: Mapping[int, Any]) -> Cells:
     """The labels with some replaced. A class that the file has is copied from one of its cells."""
-    assert column.meaning is not None
-    examples = column.meaning.dropna().drop_duplicates()
+    examples = column.values.dropna().drop_duplicates()
     text = column.text
     row_of = {category_text(label): row for row, label in examples.items()}
     # Of a class's spellings, prefer the one by which it is known.
@@ -135,6 +134,11 @@ def _relabelled(column: Cells, relabel: Mapping[int, Any]) -> Cells:
         stored = pa.concat_arrays([column.stored, pa.array(new).cast(column.stored.type)])
     except pa.ArrowException:  # The new class does not fit the stored type.
         stored = pa.concat_arrays([text, pa.array(new)])
-    labels = column.meaning.astype(object).map(category_text, na_action="ignore")
-    meaning = pd.concat([labels, pd.Series(new, dtype=object)], ignore_index=True).astype("category")
+    numbers = pd.to_numeric(pd.Series(new), errors="coerce")
+    if column.values.dtype.kind in "iuf" and numbers.notna().all():
+        meaning = pd.concat([column.values, numbers], ignore_index=True)
+    else:
+        labels = column.values.astype("category").cat.rename_categories(category_text).cat
+        labels = labels.add_categories([label for label in new if label not in labels.categories])
+        meaning = pd.concat([labels, pd.Series(new, dtype=labels.dtype)], ignore_index=True)
     return replace(column, stored=stored, meaning=meaning).take(sources)

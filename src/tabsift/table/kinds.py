@@ -10,13 +10,28 @@ from tabsift.table.schema import Kind
 
 #: Spellings, in lower case, that mean "missing" among numbers or dates.
 MISSING_MARKERS = frozenset(
-    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "<null>", "none", "missing", "unknown",
-     "#na", "\\n", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-)  # fmt: skip
+    {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "<null>", "\\n"}
+    | {
+        "none",
+        "missing",
+        "unknown",
+        "#n/a",
+        "#na",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#name?",
+        "#num!",
+        "#null!",
+    }
+)
+#: The key in a pandas frame's ``attrs`` under which `read_table` leaves the kinds that its caller fixed.
+FIXED_KINDS = "tabsift_kinds"
 
 _IDENTIFIER_WORD = re.compile(
     r"(^| )(id|uuid|guid|key|index|idx|no|nr|number)$|^(id|unnamed|index level)( |$)|^row$|^$"
 )
+_ISO_DAY = r"\d{4}-\d\d-\d\d"
 _NUMBER_TYPES = {"integer", "floating", "mixed-integer-float", "decimal", "timedelta", "timedelta64"}
 _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
 #: A lone value whose cell is blank this often is a tick box, not a constant.
@@ -27,14 +42,16 @@ _MOST_CODES = 20
 
 def infer_kind(name: str, series: pd.Series) -> Kind:
     """The kind of a column, from its data type, its name and how often its values repeat."""
+    if fixed := series.attrs.get(FIXED_KINDS, {}).get(name):
+        return Kind(fixed)
     known = series.dropna()
     distinct = pd.Series(known.unique())
     if len(distinct) == 0 or (len(distinct) == 1 and len(known) > (1 - _TICK_BOX_BLANKS) * len(series)):
         return Kind.CONSTANT
     stored = "categorical" if isinstance(series.dtype, pd.CategoricalDtype) else types.infer_dtype(distinct)
-    if stored in _DATE_TYPES:
+    if stored in _DATE_TYPES or (stored == "string" and _spells_dates(distinct)):
         return Kind.DATE
-    if stored in _NUMBER_TYPES or (stored not in ("categorical", "boolean") and _spells_numbers(distinct)):
+    if stored in _NUMBER_TYPES or (stored not in ("categorical", "boolean") and spells_numbers(distinct)):
         return Kind.IDENTIFIER if _numbers_identify(name, distinct, len(known)) else Kind.NUMBER
     return _kind_of_text(name, distinct, len(known))
 
@@ -43,7 +60,7 @@ def is_missing_marker(values: pd.Series) -> pd.Series:
     return values.astype(str).str.strip().str.lower().isin(MISSING_MARKERS)
 
 
-def _spells_numbers(distinct: pd.Series) -> bool:
+def spells_numbers(distinct: pd.Series) -> bool:
     """Whether text holds measurements, as when one "?" made a reader keep a whole column as text."""
     values = distinct[~is_missing_marker(distinct)]
     if values.empty or pd.to_numeric(values.head(100), errors="coerce").isna().any():
@@ -56,13 +73,23 @@ def _spells_numbers(distinct: pd.Series) -> bool:
     )
 
 
+def _spells_dates(distinct: pd.Series) -> bool:
+    """Whether text holds ISO dates, as pandas leaves them when it reads a CSV file."""
+    if not distinct.head(100).str.match(_ISO_DAY).any():
+        return False
+    values = distinct[~is_missing_marker(distinct)]
+    moments = pd.to_datetime(values, utc=True, errors="coerce", format="ISO8601")
+    return bool(values.str.match(_ISO_DAY).all() and moments.notna().all())
+
+
 def named_like_identifier(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return _IDENTIFIER_WORD.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
 
 
 def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
-    if len(distinct) < 0.9 * n_known or types.is_timedelta64_dtype(distinct):
+    # A customer's number may come back in a few rows, and still measures nothing.
+    if len(distinct) < (0.4 if len(distinct) > 20 else 0.9) * n_known or types.is_timedelta64_dtype(distinct):
         return False
     numbers = pd.to_numeric(distinct, errors="coerce").dropna().to_numpy(dtype=float)
     if not np.isfinite(numbers).all() or (numbers % 1 != 0).any():

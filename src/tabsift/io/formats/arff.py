@@ -28,7 +28,7 @@ _NEEDS_TOKENS = re.compile(r"""['"%\t]""")
 _BARE = re.compile(r"""[^\s,'"%{}\\?<@][^\s,'"%{}\\]*""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _ESCAPED = str.maketrans({"\\": "\\\\", "'": "\\'"} | {char: f"\\{name}" for name, char in _ESCAPES.items()})
-_KINDS = {"numeric": Kind.NUMBER, "real": Kind.NUMBER, "integer": Kind.NUMBER, "date": Kind.DATE, "string": Kind.TEXT}  # fmt: skip
+_KINDS = dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER) | {"date": Kind.DATE, "string": Kind.TEXT}
 _MISSING = ("?", "<null>", "")
 
 
@@ -71,9 +71,8 @@ def _attribute(column: Cells, keel: bool, is_output: bool) -> tuple[str, Any]:
         return f"date \"yyyy-MM-dd'T'HH:mm:ss{'.SSS' * fraction}\"", pc.replace_substring(moments, " ", "T")
     if values.dtype.kind in "iuf":
         text = pc.utf8_trim_whitespace(column.text)
-        text = pc.if_else(
-            column.plain_numbers & ~matches(text, ".*,.*"), text, pa.array(values).cast(pa.string())
-        )
+        readable = column.is_numeric | (column.plain_numbers & ~matches(text, ".*,.*"))
+        text = pc.if_else(readable, text, pa.array(values).cast(pa.string()))
         if is_output:  # Weka and KEEL classify only by a list of values.
             text = pa.array(values).cast(pa.string())
             return f"{{{','.join(text.drop_null().unique().to_pylist())}}}", text
@@ -132,7 +131,7 @@ def _read_attribute(text: str, number: int) -> Cells:
                 name, None, kind, date_pattern=_unquoted(pattern.strip()) if kind is Kind.DATE else None
             )
     raise InputError(
-        f"Line {number} should give a name and then numeric, string, date or a {{list}}, but has {text[:60]!r}."
+        f"Line {number} should give a name and numeric, string, date or a {{list}}, not {text[:60]!r}."
     )
 
 

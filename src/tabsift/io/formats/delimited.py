@@ -112,6 +112,7 @@ def _read_regular(data: bytes, separator: str) -> list[Any] | None:
     del table
     for position, column in enumerate(columns):  # One at a time, so that the cells are not held twice.
         columns[position] = column.combine_chunks()
+        pa.default_memory_pool().release_unused()
     swallowed = any(column[-1].as_py().endswith(("\n", "\r")) for column in columns)
     return None if swallowed else columns
 

@@ -17,13 +17,13 @@ from tabsift.table.kinds import MISSING_MARKERS
 _SAMPLE = 200
 _FIGURE = re.compile(r"[\W\d]*\d(?:[eE][+-]?\d+)?\W*")
 _TOTALS = re.compile(
-    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtergebnis|average|mean|median)( ?\(.*\))?:?",
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(ergebnis)?|average|mean|median)( ?\(.*\))?:?",
     re.IGNORECASE,
 )
 
 
 def find_table(columns: list[Any], options: ReadOptions, widths: Ints | None = None) -> Grid:
-    """Name the columns and keep the rows of data. `widths` counts each row's cells, where rows can be ragged."""
+    """Name the columns and keep the rows of data. `widths` counts the cells of rows that can be ragged."""
     filled = sum(_filled(column).astype(np.int32) for column in columns)
     rows = np.flatnonzero(filled)
     if not len(rows):
@@ -102,7 +102,7 @@ class _Sheet:
         return [sum(map(_is_figure, column)) > 0.8 * len(column) for column in known]
 
     def names_figures(self, row: int, below: Ints) -> bool:
-        """Whether the row has words, and no figure, above the columns of figures, and like no row below it."""
+        """Whether the row has only words above the columns of figures, and is like no row below it."""
         cells, figures = self.row(row), self.figures(below)
         above = [cell for cell, figure in zip(cells, figures, strict=True) if figure]
         if any(map(_is_figure, above)) or not any(map(_is_known, above)):
@@ -204,8 +204,9 @@ class _Sheet:
             row = rows[ragged.argmax()]
             others = f" In all, {ragged.sum():,} rows differ." if ragged.sum() > 1 else ""
             raise InputError(
-                f"Row {row + 1:,} has {counted(self.widths[row], 'cell')}, but row {header + 1} has {width}.{others} "
-                "Quote any cell that holds the separator, or check --separator and --header-row."
+                f"Row {row + 1:,} has {counted(self.widths[row], 'cell')}, but row {header + 1} has "
+                f"{width}.{others} Quote any cell that holds the separator, "
+                "or check --separator and --header-row."
             )
 
 

@@ -18,6 +18,7 @@ def columns_of(rows: Iterable[Sequence[str | None]], width: int = 0) -> list[Any
     """At least `width` Arrow arrays of text. Cells beyond the end of a short row are null."""
     batches: list[list[Any]] = []
     batch: list[Sequence[str | None]] = []
+    count = 0
     for count, row in enumerate(rows, 1):
         batch.append(row)
         if len(row) > width or len(batch) * (width + 1) >= _BATCH_CELLS:
@@ -25,6 +26,7 @@ def columns_of(rows: Iterable[Sequence[str | None]], width: int = 0) -> list[Any
             limits.check_shape(count, width)
             batches.append(_transposed(batch))
             batch = []
+    limits.check_shape(count, width)
     batches.append(_transposed(batch))
     return [
         pa.concat_arrays(

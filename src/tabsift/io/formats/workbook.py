@@ -1,4 +1,4 @@
-"""Excel workbooks. Cells become the text that stands for them, and users' text is never written as a formula."""
+"""Excel workbooks. Every cell is read as text, and text is never written as a formula."""
 
 import datetime as dt
 import io
@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 from typing import Any, BinaryIO
@@ -55,9 +56,8 @@ def read(data: bytes, options: ReadOptions) -> Grid:
 def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     """One sheet, with real numbers and dates wherever they lose nothing."""
     if grid.n_rows >= _MOST_ROWS or len(grid.columns) > _MOST_COLUMNS:
-        raise InputError(
-            f"A worksheet holds {_MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns. Write CSV or Parquet instead."
-        )
+        room = f"{_MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns"
+        raise InputError(f"A worksheet holds {room}. Write CSV or Parquet instead.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("data")
     sheet.freeze_panes = "A2"
@@ -66,9 +66,15 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
         for batch in batches_of(grid):
             for row in zip(*(_written_cells(sheet, column) for column in batch), strict=True):
                 sheet.append(row)
-    finally:
-        # Saving is also what removes openpyxl's own temporary file. In memory, it cannot half fail.
-        book.save(packed := io.BytesIO())
+        book.save(
+            packed := io.BytesIO()
+        )  # A zip file left open on a full disk complains when it is collected.
+    except BaseException:
+        with suppress(Exception):
+            sheet.close()
+        with suppress(Exception):  # openpyxl's own copy of the rows, which it would leave behind.
+            sheet._writer.cleanup()
+        raise
     stream.write(packed.getbuffer())
 
 

@@ -20,7 +20,7 @@ def as_categories(
 ) -> tuple[pd.Series, list[tuple[str, str]]]:
     """The column as categories, and each spelling that was read as another.
 
-    Spellings are matched to the declared values, if there are any, and otherwise to the commonest of their kind.
+    A spelling is matched to the declared values or, without them, to the commonest of its kind.
     """
     present = np.flatnonzero(~missing & (distinct.counts > 0))
     recoded = np.full(len(missing) + 1, -1, np.int32)

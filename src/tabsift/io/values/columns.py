@@ -18,7 +18,7 @@ from tabsift.io.values.missing import are_answers, marked_missing
 from tabsift.io.values.numbers import are_codes, read_numbers
 from tabsift.runtime.arrays import Floats, Mask
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table.kinds import named_like_identifier
+from tabsift.table.kinds import named_like_identifier, spells_numbers
 from tabsift.table.schema import Kind
 
 _SAMPLE = 300
@@ -106,11 +106,10 @@ class _Reader:
             else:
                 meanings[cells.name] = self._meaning(column)
         meanings |= {column.cells.name: self._meaning(column) for column in waiting}
+        asked = {name for name, kind in self.kinds.items() if kind is Kind.CATEGORY} - set(self.categories)
         return [
             replace(
-                cells,
-                meaning=meanings[cells.name],
-                kind=Kind.CATEGORY if self.kinds.get(cells.name) is Kind.CATEGORY else cells.kind,
+                cells, meaning=meanings[cells.name], kind=Kind.CATEGORY if cells.name in asked else cells.kind
             )
             for cells in self.grid.columns
         ]
@@ -166,7 +165,7 @@ class _Reader:
             ):
                 continue
             readings = self._readings(cells, kind, known)
-            if not fixed and kind is Kind.NUMBER and readings.readable.any() and are_codes(known):
+            if not fixed and kind is Kind.NUMBER and readings.readable.any() and self._are_codes(known):
                 self.remarks["codes, not numbers", "--numeric", False].append(repr(cells.name))
                 break
             if readings.readable.all() and not readings.fault:
@@ -178,6 +177,14 @@ class _Reader:
                     "or give the column to --categorical or --ignore."
                 )
         return column
+
+    def _are_codes(self, text: Any) -> bool:
+        # Parquet has types, so a few whole numbers stored as text were meant as text.
+        return are_codes(text) or (
+            self.grid.arrow_schema is not None
+            and not spells_numbers(text[:_SAMPLE].to_pandas())
+            and matches(text, r"\d+").all()
+        )
 
     def _readings(self, cells: Cells, kind: Kind, text: Any) -> Readings:
         if kind is Kind.NUMBER:
@@ -195,8 +202,9 @@ class _Reader:
                 "--decimal . or --decimal ," if column.kind is Kind.NUMBER else "--date-order dmy or mdy"
             )
             raise InputError(
-                f"Column {column.cells.name!r} has {column.example(column.readings.ambiguous)}, which can be read "
-                f"in two ways, and the file does not settle its {_CONVENTION[column.kind][0]}. Give {choices}."
+                f"Column {column.cells.name!r} has {column.example(column.readings.ambiguous)}, "
+                "which can be read in two ways, and the file does not settle its "
+                f"{_CONVENTION[column.kind][0]}. Give {choices}."
             )
         if convention is not None:
             self.followed[column.kind][convention].append(repr(column.cells.name))
@@ -229,7 +237,8 @@ class _Reader:
         usual = "." if is_number and self.grid.separator == "," else readings.usual
         if usual:
             topic, option = _CONVENTION[column.kind]
-            said = f"{_WORDS[usual]} for {column.known.filter(readings.ambiguous)[0].as_py()!r} in {column.cells.name!r}"
+            example = column.known.filter(readings.ambiguous)[0].as_py()
+            said = f"{_WORDS[usual]} for {example!r} in {column.cells.name!r}"
             self.remarks[f"likely {topic}", option, True].append(said)
         return usual
 
@@ -253,7 +262,7 @@ class _Reader:
         return series
 
     def _without_sentinels(self, numbers: pd.Series) -> pd.Series:
-        """With ``--missing -999``, so is -999.0."""
+        """Empty the cells that equal a number given to ``--missing``, however they spell it."""
         if not self.options.missing:
             return numbers
         return numbers.mask(numbers.isin(pd.to_numeric(pd.Series(self.options.missing), errors="coerce")))

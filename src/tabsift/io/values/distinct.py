@@ -15,7 +15,7 @@ from tabsift.runtime.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Distinct:
-    """Trimmed spellings as an Arrow array, and each row's index into them, or -1 where the file has a null."""
+    """Trimmed spellings as an Arrow array, and each row's index into them, or -1 for a null."""
 
     spellings: Any
     codes: Ints

@@ -14,7 +14,8 @@ _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|k
 _MEASURE = r"%|[kmμ]?g|lbs?|[kcm]?m[23]?|m?[lL]|m?s|min|h|°[CF]?|kWh?|km/h|mph|days?|months?|years?"
 _DECORATED = (
     rf"(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY}|) ?(?P<inner>[-+(]?)"
-    rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<power>[eE][+-]?\d+|) ?(?P<after>{_CURRENCY}|{_MEASURE}|)(?P<end>[-)]?)"
+    rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<power>[eE][+-]?\d+|)"
+    rf" ?(?P<after>{_CURRENCY}|{_MEASURE}|)(?P<end>[-)]?)"
 )
 _SAMPLE = 500
 
