@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
@@ -81,31 +82,50 @@ def train(
     estimator = clone(resolve_classifier(classifier))
     projected = table.take(columns=selection.columns)
     kept = projected.take(selection.rows)
-    if sample_weight is not None and not has_fit_parameter(_last_step(estimator), "sample_weight"):
-        raise InputError(f"{type(_last_step(estimator)).__name__} does not take sample weights.")
+    weights = None if sample_weight is None else sample_weight[selection.rows]
+    if weights is not None:
+        require_weights(estimator)
     if isinstance(estimator, TableClassifier):
         estimator.check_parameters()
         return Trained(estimator.learn(kept, context), selection.columns, None, np.arange(table.n_classes))
 
-    present = class_order(table.schema)
-    present = present[kept.class_counts[present] > 0]
-    if len(present) == 1:
-        estimator = DummyClassifier()
     prepare: Callable[[Table], Any] = decoded_frame
-    weight_name = "sample_weight"
-    if isinstance(estimator, Pipeline):
-        weight_name = f"{estimator.steps[-1][0]}__sample_weight"
-    else:
+    if not isinstance(estimator, Pipeline):
         prepare = Encoder(projected, keep_missing=get_tags(estimator).input_tags.allow_nan).transform
-    weights = {} if sample_weight is None else {weight_name: sample_weight[selection.rows]}
     with single_native_thread():
-        # The user's own labels, so that parameters such as class_weight mean what they say.
-        estimator.fit(prepare(kept), _plain_labels(kept), **weights)
-    return Trained(estimator, selection.columns, prepare, present)
+        estimator, codes = fit_on_features(estimator, prepare(kept), kept, weights)
+    return Trained(estimator, selection.columns, prepare, codes)
 
 
-def _last_step(estimator: Any) -> Any:
-    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+def fit_on_features(estimator: Any, features: Any, kept: Table, weights: Floats | None) -> tuple[Any, Ints]:
+    """Fit on features that stand for the rows of `kept`. Also gives the label code of each of ``classes_``.
+
+    Most classifiers refuse a single class, so a constant one then stands in.
+    """
+    codes = class_order(kept.schema)
+    codes = codes[kept.class_counts[codes] > 0]
+    if len(codes) == 1:
+        estimator = DummyClassifier()
+    weighting = {} if weights is None else {_weight_taker(estimator)[1]: weights}
+    # The user's own labels, so that parameters such as class_weight mean what they say.
+    estimator.fit(features, _plain_labels(kept), **weighting)
+    return estimator, codes
+
+
+def require_weights(estimator: Any) -> None:
+    """Raise an `InputError` if the estimator would not use sample weights."""
+    taker, _ = _weight_taker(estimator)
+    if not has_fit_parameter(taker, "sample_weight"):
+        raise InputError(f"{type(taker).__name__} does not take sample weights (sample_weight).")
+
+
+def _weight_taker(estimator: Any) -> tuple[Any, str]:
+    """The classifier at the end of any pipelines, and the argument of ``fit`` that reaches its weights."""
+    if not isinstance(estimator, Pipeline):
+        return estimator, "sample_weight"
+    step, last = estimator.steps[-1]
+    taker, argument = _weight_taker(last)
+    return taker, argument if get_config()["enable_metadata_routing"] else f"{step}__{argument}"
 
 
 def _plain_labels(table: Table) -> Any:
