@@ -77,7 +77,7 @@ def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike) -> Outcome:
 
 
 def dominance(scores: ArrayLike) -> Mask:
-    """From scores of methods by measures: ``[a, b]`` is true if a is nowhere worse than b and somewhere better.
+    """Where method a, a row of scores, is nowhere worse than b and somewhere better, ``[a, b]`` is true.
 
     The Pareto front is the methods whose column is all false.
     """

@@ -1,0 +1,134 @@
+"""One cell of a study: one method on one fold of one table at one level of noise."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from tabsift.estimators import Selector, TableClassifier
+from tabsift.estimators.constraints import number, one_of, whole
+from tabsift.labels import FLIP_KINDS, flip_labels
+from tabsift.learners import train
+from tabsift.runtime.arrays import Ints, Mask
+from tabsift.runtime.context import Context
+from tabsift.runtime.errors import InputError
+from tabsift.runtime.native_threads import single_native_thread
+from tabsift.study.entrants import is_reduction
+from tabsift.study.foreign import reduce_encoded
+from tabsift.study.identity import labels_digest, seed_from
+from tabsift.study.scoring import balanced_error, error
+from tabsift.table import Selection, Table
+from tabsift.table.sampling import stratified_folds
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """What every cell of a study has in common."""
+
+    flips: str
+    folds: int
+    seed: int
+    classifier: Any
+
+    def __post_init__(self) -> None:
+        one_of(*FLIP_KINDS).check("flips", self.flips)
+        whole(2).check("folds", self.folds)
+        whole(0).check("seed", self.seed)
+
+
+class Cell(NamedTuple):
+    estimator: Any
+    noise: float
+    fold: int
+
+
+class Fold(NamedTuple):
+    """Training rows with the mask of those that were flipped, clean test rows, and a seed for methods."""
+
+    known: Table
+    flipped: Mask
+    held_out: Table
+    seed: int
+
+
+def noise_levels(noise: Any) -> list[float]:
+    """The distinct levels, lowest first."""
+    levels = list(noise) if np.iterable(noise) and not isinstance(noise, str) else [noise]
+    for level in levels or [None]:
+        number(0, 1).check("Each noise level is a share, such as 0.15 for 15%, so it", level)
+    return sorted(set(map(float, levels)))
+
+
+def make_fold(table: Table, protocol: Protocol, noise: float, fold: int) -> Fold:
+    """Folds and flips follow from the labels and the seed alone, so every method meets the same ones."""
+    identity = labels_digest(table), protocol.folds, protocol.seed
+    folds = stratified_folds(table.labels, protocol.folds, np.random.default_rng(seed_from(identity)))
+    known, held_out = table.split(*folds[fold])
+    rng = np.random.default_rng(seed_from(identity, fold, noise))
+    seed = int(rng.integers(2**31))
+    labels = flip_labels(known.labels, noise, protocol.flips, rng)
+    return Fold(known.relabelled(labels), labels != known.labels, held_out, seed)
+
+
+def run_cell(shared: tuple[Table, Protocol], cell: Cell) -> dict[str, Any]:
+    """The cell's measurements, or the reason for its ``failure``."""
+    table, protocol = shared
+    try:
+        fold = make_fold(table, protocol, cell.noise, cell.fold)
+        estimator, classifier = (_seeded(given, fold.seed) for given in (cell.estimator, protocol.classifier))
+        with single_native_thread():
+            if is_reduction(estimator):
+                predicted, measures = _reduce(estimator, classifier, fold)
+            else:
+                predicted, measures = _classify(estimator, fold)
+    except Exception as failure:  # Users' estimators can raise anything, and the other cells must go on.
+        kind = "" if isinstance(failure, InputError) else f"{type(failure).__name__}: "
+        return {"failure": kind + " ".join(str(failure).split())}
+    truth = fold.held_out.labels
+    return {"error": error(truth, predicted), "balanced_error": balanced_error(truth, predicted), **measures}
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    """A copy in which every open ``random_state`` is the seed."""
+    copy = clone(estimator)
+    unset = [
+        key for key, value in copy.get_params().items() if key.endswith("random_state") and value is None
+    ]
+    return copy.set_params(**dict.fromkeys(unset, seed))
+
+
+def _reduce(estimator: Any, classifier: Any, fold: Fold) -> tuple[Ints, dict[str, float]]:
+    known, held_out, context = fold.known, fold.held_out, Context()
+    began = time.thread_time()
+    if isinstance(estimator, Selector):
+        result: Selection | tuple[Table, Table] = estimator.select(known, context)
+    else:
+        result = reduce_encoded(estimator, known, held_out)
+    measures = {"seconds": time.thread_time() - began}
+
+    if isinstance(result, Selection):
+        kept = result
+        if fold.flipped.any():
+            stayed = np.isin(np.arange(known.n_rows), kept.rows)
+            measures |= {"flips_kept": stayed[fold.flipped].mean(), "flips_chance": stayed.mean()}
+    else:
+        known, held_out = result
+        kept = known.everything
+    if not len(kept.rows) or not len(kept.columns):
+        raise InputError(f"It kept no {'column' if len(kept.rows) else 'row'}.")
+    measures["rows_kept"] = len(kept.rows) / fold.known.n_rows
+    measures["columns_kept"] = len(kept.columns) / known.n_columns
+    return train(classifier, known, kept, context).classify(held_out, context), measures
+
+
+def _classify(estimator: Any, fold: Fold) -> tuple[Ints, dict[str, float]]:
+    context, began = Context(), time.thread_time()
+    trained = train(estimator, fold.known, fold.known.everything, context)
+    measures = {"seconds": time.thread_time() - began, "rows_kept": 1.0, "columns_kept": 1.0}
+    if isinstance(estimator, TableClassifier) and hasattr(trained.estimator, "rules_"):
+        rules = trained.estimator.rules_
+        measures["columns_kept"] = len(rules.columns) / fold.known.n_columns
+        measures |= {"rules": len(rules), "conditions": rules.n_conditions}
+    return trained.classify(fold.held_out, context), measures

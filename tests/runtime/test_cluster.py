@@ -1,0 +1,184 @@
+"""Real worker processes on loopback, which die in the middle of the work."""
+
+import json
+import os
+import signal
+import socket
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import tabsift
+from tabsift import InputError
+from tabsift.cli.main import main
+from tabsift.neighbors import Neighbors
+from tabsift.runtime.cluster import connect, run_on_cluster
+from tabsift.runtime.context import Context
+from tabsift.study import Study, run_study
+from tabsift.table import learn_table
+from tests.studies import Logged, assert_same_results, logged, two_tables, wait_until, write_tables
+
+distributed = pytest.importorskip("distributed")
+# Workers cannot import this module, so its functions and classes travel by value.
+pytest.importorskip("cloudpickle").register_pickle_by_value(sys.modules[__name__])
+
+ON_LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0, "scheduler_kwargs": NO_DASHBOARD}
+    with (
+        distributed.LocalCluster(**options, **ON_LOOPBACK) as cluster,
+        connect(cluster.scheduler_address) as client,
+    ):
+        yield client
+
+
+class Saboteur(distributed.WorkerPlugin):
+    """Logs each call that a worker starts. The one that starts call number `fatal` kills itself."""
+
+    def __init__(self, log, fatal):
+        self.log, self.fatal = log, fatal
+
+    def transition(self, key, start, finish, **_):
+        if finish == "executing" and isinstance(key, tuple):
+            with self.log.open("a") as log:
+                print(os.getpid(), file=log)
+            if len(self.log.read_text().split()) >= self.fatal:
+                with suppress(FileExistsError):
+                    self.log.with_suffix(".killed").touch(exist_ok=False)
+                    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@contextmanager
+def a_worker_dying(client, folder, fatal=2):
+    """Fails unless the workers ran calls, one of them died, and calls went on afterwards."""
+    log = folder / "calls.log"
+    client.wait_for_workers(2)
+    client.register_plugin(Saboteur(log, fatal), name="saboteur")
+    try:
+        yield
+    finally:
+        client.wait_for_workers(2)
+        client.unregister_worker_plugin("saboteur")
+    assert log.with_suffix(".killed").exists()
+    assert len(logged(log)) > fatal
+    assert os.getpid() not in logged(log)
+
+
+def describe(shared, item):
+    return shared["cells"].flags.writeable, shared["cells"].sum(), item, np.ones(100_000)
+
+
+def test_calls_arrive_unchanged_and_shared_objects_travel_once(client):
+    class Counted:
+        packed = 0
+
+        def __reduce__(self):
+            Counted.packed += 1
+            return int, ()
+
+    first, second = ({"cells": np.full(2_000_000, value), "witness": Counted()} for value in (1.0, 2.0))
+    items = [(len, "looks like a task"), "text", 3, None]
+    results = dict(run_on_cluster(client, describe, list(zip([first, second] * 2, items, strict=True))))
+    assert [results[i][:3] for i in range(4)] == [(True, 2e6 * (1 + i % 2), items[i]) for i in range(4)]
+    assert all(result[3].flags.writeable for result in results.values())
+    assert Counted.packed == 2
+    wait_until(lambda: not any(client.has_what().values()))
+
+
+def test_an_error_in_the_work_reaches_the_caller(client):
+    def refuse(shared, item):
+        raise InputError(f"{shared} {item}")
+
+    with pytest.raises(InputError, match="no good"):
+        Context(client=client).spread(refuse, "no", ["good", "good"])
+
+
+def test_shared_data_outlives_every_worker_that_held_it(client):
+    client.wait_for_workers(2)
+    originals = set(client.run(os.getpid).values())
+
+    def add_or_die(shared, item):
+        if os.getpid() in originals:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return shared + item
+
+    assert Context(client=client).spread(add_or_die, 100, range(8)) == list(range(100, 108))
+
+
+def test_a_study_equals_the_local_run(client, tmp_path):
+    log = tmp_path / "fits.log"
+    study = {
+        "tables": two_tables(),
+        "methods": ["random", "enn", Logged(str(log))],
+        "noise": [0, 0.1],
+        "folds": 3,
+    }
+    local = run_study(**study, n_jobs=1)
+    log.unlink()
+    assert_same_results(run_study(**study, client=client), local)
+    assert len(logged(log)) == 12
+    assert os.getpid() not in logged(log)
+    with a_worker_dying(client, tmp_path, fatal=12):
+        assert_same_results(run_study(**study, client=client, out=tmp_path / "out"), local)
+
+
+def test_the_study_command_needs_no_shared_disk(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(write_tables(tmp_path / "data"))
+    assert not any(client.run(Path("first.csv").exists).values())
+    line = f"study . --methods none,enn --folds 2 --out out --json --scheduler {client.scheduler.address}"
+    with distributed.get_task_stream(client) as stream:
+        assert json.loads(CliRunner().invoke(main, line.split()).stdout)["cells"] == 8
+    assert sum(isinstance(task["key"], tuple) for task in stream.data) == 8
+    assert_same_results(Study.load("out"), run_study(".", "none,enn", folds=2, n_jobs=1))
+
+
+def test_neighbour_search_equals_the_local_run(client, tmp_path):
+    index = Neighbors(learn_table(*tabsift.make_loans(5000)[:2]))
+    with a_worker_dying(client, tmp_path):
+        spread = index.among_themselves(3, Context(client=client))
+    np.testing.assert_equal(spread, index.among_themselves(3, Context()))
+
+
+def test_audit_equals_the_local_run(client, tmp_path):
+    X, y = tabsift.make_loans(1500)[:2]
+    with a_worker_dying(client, tmp_path):
+        spread = tabsift.audit(X, y, client=client)
+    local = tabsift.audit(X, y)
+    assert np.array_equal(spread.scores, local.scores)
+    assert np.array_equal(spread.flagged, local.flagged)
+
+
+@pytest.mark.parametrize("name", ["Sift", "ROFS"])
+def test_selection_equals_the_local_run(client, tmp_path, name):
+    X, y = tabsift.make_loans(400)[:2]
+    with a_worker_dying(client, tmp_path):
+        spread = getattr(tabsift, name)().fit(X, y, client=client)
+    local = getattr(tabsift, name)().fit(X, y)
+    assert np.array_equal(spread.sample_indices_, local.sample_indices_)
+    assert np.array_equal(spread.support_, local.support_)
+
+
+def test_connecting_names_what_is_missing(monkeypatch):
+    def refusal(address):
+        with pytest.raises(InputError) as caught, connect(address):
+            pass
+        return str(caught.value)
+
+    monkeypatch.setattr("tabsift.runtime.cluster.PATIENCE_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert "No Dask scheduler answers" in refusal(f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+    assert "No Dask scheduler answers" in refusal("nonsense://")
+    monkeypatch.setattr("tabsift.runtime.cluster.PATIENCE_SECONDS", 2)
+    with distributed.LocalCluster(n_workers=0, scheduler_kwargs=NO_DASHBOARD, **ON_LOOPBACK) as empty:
+        assert "no workers" in refusal(empty.scheduler_address)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "tabsift[dask]" in refusal("nonsense://")
