@@ -29,7 +29,7 @@ def uniform_table(n_rows, n_numbers, n_categories):
 def loan_table(n_rows):
     """Ten numeric and ten categorical columns with 8% wrong labels; complete, as the peers need."""
     loans = make_loans(n_rows, missing=0)
-    return loans.X.drop(columns="application_id"), loans.y.to_numpy(dtype=str)
+    return loans.X.drop(columns="application_id"), pd.factorize(loans.y)[0]
 
 
 def for_peers(X):

@@ -11,6 +11,6 @@ def refuse_beyond(
     for noun, count, most in (("rows", table.n_rows, most_rows), ("columns", table.n_columns, most_columns)):
         if most is not None and count > most:
             raise InputError(
-                f"The table has {count:,} {noun}, and {method_name} can handle {most:,} in a table like this. "
-                f"Use {instead} instead, which is built for large tables."
+                f"The table has {count:,} {noun}, and {method_name} can handle {most:,} "
+                f"in a table like this. Use {instead} instead, which is built for large tables."
             )

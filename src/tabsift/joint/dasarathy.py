@@ -15,7 +15,7 @@ from tabsift.runtime.context import Context
 from tabsift.table import Selection, Table
 
 MOST_ROWS, MOST_COLUMNS = 8_000, 500
-#: The most work in one step of the search, in column terms: about a minute.
+#: The most work in one step of the search, in column terms: a minute or two.
 _MOST_TERMS = 1e11
 #: The rest of the work on a pair of rows, in column terms.
 _TERMS_PER_PAIR = 15

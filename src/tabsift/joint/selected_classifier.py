@@ -146,7 +146,7 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
         self.estimator_, self._codes = fit_on_features(estimator, features, table.take(rows), kept_weights)
 
     def _narrowed(self, X: Any) -> Any:
-        """The kept columns in the user's container. A row selector keeps all, as its ``fit_resample`` does."""
+        """The kept columns in the user's container. A row selector keeps all, as in ``fit_resample``."""
         if isinstance(self.selector_, RowSelector):
             return take(X)
         return take(X, columns=np.flatnonzero(self.selector_.support_))

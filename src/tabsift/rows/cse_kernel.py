@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsift.neighbors import Metric
-from tabsift.rows.distances import measure_from
+from tabsift.rows.distances import Whole, measure_from
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.jit import kernel
 from tabsift.runtime.lanes import lowest_lane
@@ -71,7 +71,7 @@ def link_nearest(metric: Metric, columns: Floats, labels: Ints, start: int, stop
 
 
 @kernel
-def _members(arcs: Ints, row: int, found: Ints) -> int:
+def _members(arcs: Ints, row: Whole, found: Ints) -> int:
     """List the rows at the other end of a row's arcs, and count them."""
     count = 0
     for word in range(arcs.shape[1]):
@@ -84,7 +84,7 @@ def _members(arcs: Ints, row: int, found: Ints) -> int:
 
 
 @kernel
-def _tell_successors(successors: Ints, row: int, counts: Ints, change: int, scratch: Ints) -> None:
+def _tell_successors(successors: Ints, row: Whole, counts: Ints, change: Whole, scratch: Ints) -> None:
     for i in range(_members(successors, row, scratch)):
         counts[scratch[i]] += change
 

@@ -1,6 +1,6 @@
 """Distances from one row to all others, for kernels that need more than the nearest few."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,9 @@ MOST_ROWS = 30_000
 MOST_REMEMBERED = 1 << 24
 #: The rank of an infinite distance.
 UNREACHED = int(np.float64(np.inf).view(np.int64))
+
+#: Kernels pass constants as ``np.int64``, since Numba compiles a callee again for each plain literal.
+Whole: TypeAlias = int | np.int64
 
 
 def row_blocks(n_rows: int, terms_per_row: int, multiple: int = 1) -> list[slice]:
@@ -76,7 +79,7 @@ def _remember(distances: Distances, start: int, stop: int) -> None:
 
 
 @kernel
-def ranks_from(distances: Distances, row: int, scratch: Floats) -> Ints:
+def ranks_from(distances: Distances, row: Whole, scratch: Floats) -> Ints:
     """The rank of the distance from `row` to each row, to be read before `scratch` is used again."""
     if row < len(distances.remembered):
         return distances.remembered[row].view(np.int64)

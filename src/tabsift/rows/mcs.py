@@ -1,12 +1,14 @@
 """Dasarathy's minimal consistent subset."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tabsift.estimators import RowSelector
 from tabsift.estimators.reach import refuse_beyond
 from tabsift.rows.distances import BLOCK_TERMS, MOST_ROWS, Distances, row_blocks
 from tabsift.rows.mcs_kernel import Election, cast_votes, elect
-from tabsift.runtime.arrays import Ints
+from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 
@@ -29,12 +31,19 @@ class MCS(RowSelector):
     def select_rows(self, table: Table, context: Context) -> Ints:
         refuse_beyond(table, "MCS", MOST_ROWS, instead="FCNN")
         distances, kept = Distances.of(table), np.ones(table.n_rows, dtype=bool)
-        while True:
-            election = Election.empty(table.n_rows)
-            for part in row_blocks(table.n_rows, distances.terms_per_row):
-                cast_votes(distances, table.labels, kept, part.start, part.stop, election)
-            while not elect(distances, max(1, BLOCK_TERMS // distances.terms_per_row), election):
-                pass
-            if election.elected.sum() >= kept.sum():
-                return np.flatnonzero(kept)
-            kept = election.elected
+        while (elected := _hold_election(distances, table.labels, kept, context)).sum() < kept.sum():
+            kept = elected
+        return np.flatnonzero(kept)
+
+
+def _hold_election(distances: Distances, labels: Ints, kept: Mask, context: Context) -> Mask:
+    election, parts = Election.empty(len(labels)), row_blocks(len(labels), distances.terms_per_row)
+    # On one thread, since every block adds to the same votes.
+    replace(context, n_jobs=None).map(
+        lambda part: cast_votes(distances, labels, kept, part.start, part.stop, election),
+        parts,
+        "Counting votes" if len(parts) > 20 else "",
+    )
+    while not elect(distances, max(1, BLOCK_TERMS // distances.terms_per_row), election):
+        pass
+    return election.elected

@@ -46,7 +46,7 @@ def cast_votes(
 
 @kernel
 def elect(distances: Distances, steps: int, election: Election) -> bool:
-    """Cancel a served row's votes, or else elect the most voted row, `steps` times. True when all are served."""
+    """At each step, cancel a served row's votes or else elect the most voted row. True when done."""
     reach, votes, stage, elected = election
     scratch, row = np.empty(len(votes)), np.int64(0)
     for _ in range(steps):

@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -57,10 +58,12 @@ class ChromosomeSearch(JointSelector):
 
         genes = coin_flips((self.population, table.n_columns + table.n_rows), rng)
         scores = fitness(genes)
-        with context.progress("Searching", self.iterations) as advance:
-            for _ in range(self.iterations):
-                genes, scores = self._step(genes, scores, fitness, table, rng)
-                advance()
+
+        def step(_: int) -> None:
+            nonlocal genes, scores
+            genes, scores = self._step(genes, scores, fitness, table, rng)
+
+        replace(context, n_jobs=None).map(step, range(self.iterations), "Searching")
         if scores.max() == -np.inf:
             context.note("The search found no selection with both rows and columns, so everything is kept.")
             return table.everything
