@@ -34,7 +34,7 @@ def by_column(cells: Floats) -> Floats:
 
 
 @kernel
-def measure_from(metric: Metric, columns: Floats, row: int, squared: Floats) -> None:
+def measure_from(metric: Metric, columns: Floats, row: Whole, squared: Floats) -> None:
     """Fill `squared` with the squared distance from `row` to each row."""
     for other in range(len(squared)):
         squared[other] = 0.0
