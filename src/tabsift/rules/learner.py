@@ -55,7 +55,7 @@ class RuleLearner(TableClassifier):
         labels, probabilities, rules, exact = self.rules_.decide(table, context)
         named, which = np.unique(rules, return_inverse=True)
         texts = [
-            "no rule applies" if rule == NO_RULE else self.rules_[rule].describe(self.schema_)
+            "no rule applies" if rule == NO_RULE else self.rules_.describe(self.rules_[rule])
             for rule in named
         ]
         return pd.DataFrame(

@@ -53,13 +53,6 @@ class Rule:
         """The conditions on single columns."""
         return [condition for condition in self.conditions if not isinstance(condition, Similar)]
 
-    def premise(self, schema: Schema) -> str:
-        return " and ".join(condition.describe(schema) for condition in self.conditions) or "always"
-
-    def describe(self, schema: Schema) -> str:
-        outcome = f"{schema.target} = {schema.classes[self.label]}"
-        return f"if {self.premise(schema)} then {outcome}" if self.conditions else f"always {outcome}"
-
 
 class Decisions(NamedTuple):
     """What a rule set says of some rows.
@@ -129,6 +122,16 @@ class RuleSet(ABC):
         """What a reader needs besides the rules themselves."""
         return [self.policy]
 
+    def premise(self, rule: Rule) -> str:
+        """A rule's conditions in the user's names, values and units."""
+        conditions = " and ".join(condition.describe(self.schema) for condition in rule.conditions)
+        return conditions or ("otherwise" if len(self) > 1 else "always")
+
+    def describe(self, rule: Rule) -> str:
+        """The whole rule in words."""
+        premise, outcome = self.premise(rule), f"{self.schema.target} = {self.schema.classes[rule.label]}"
+        return f"if {premise} then {outcome}" if rule.conditions else f"{premise} {outcome}"
+
     def decide(self, table: Table, context: Context) -> Decisions:
         """Classify rows, and name the rule behind each answer."""
         cells = np.require(table.cells, float, "CW")
@@ -145,7 +148,7 @@ class RuleSet(ABC):
 
     def __str__(self) -> str:
         lines = [
-            f"{number:>{len(str(len(self)))}}. {rule.describe(self.schema)}  "
+            f"{number:>{len(str(len(self)))}}. {self.describe(rule)}  "
             f"(coverage {rule.coverage:.0%}, confidence {rule.confidence:.0%})"
             for number, rule in enumerate(self, start=1)
         ]

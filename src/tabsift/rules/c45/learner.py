@@ -6,17 +6,23 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tabsift.estimators.constraints import Constraint, number, whole
+from tabsift.estimators.constraints import FLAG, Constraint, number, whole
 from tabsift.rules.c45.cases_kernel import Nodes
 from tabsift.rules.c45.growth import Grower
 from tabsift.rules.c45.pruning import prune
+from tabsift.rules.c45.simplifying import Simplifier
 from tabsift.rules.conditions import Interval, Test, Values
 from tabsift.rules.learner import RuleLearner
+from tabsift.rules.ordered import OrderedRules
+from tabsift.rules.ruleset import RuleSet
 from tabsift.rules.tree import Branch, TreeRules, unseen_value
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Schema, Table
 from tabsift.table.cells import category_text
+
+#: A list is drawn from at most this many rows, and then counted on all.
+MAX_LIST_ROWS = 100_000
 
 
 class C45(RuleLearner):
@@ -36,6 +42,12 @@ class C45(RuleLearner):
         The confidence factor of pruning. Less prunes more.
     min_leaf
         The rows that at least two branches of a test must receive.
+    simplify
+        Turn the leaves into a much shorter ordered list, in the manner of C4.5rules. Each rule loses the
+        conditions that do not lower its pessimistic error, the most reliable rules go first, and a rule or
+        condition that does not earn its place in the list is dropped.
+    condition_cost
+        With `simplify`, the training errors that a condition must save. More gives a shorter list.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
 
@@ -46,21 +58,51 @@ class C45(RuleLearner):
     ['if x0 <= 3 then class = low']
     """
 
-    constraints: ClassVar[dict[str, Constraint]] = {"confidence": number(1e-9, 0.5), "min_leaf": whole(1)}
+    constraints: ClassVar[dict[str, Constraint]] = {
+        "confidence": number(1e-9, 0.5),
+        "min_leaf": whole(1),
+        "simplify": FLAG,
+        "condition_cost": number(0, 1e9),
+    }
 
-    def __init__(self, confidence: float = 0.25, min_leaf: int = 2, *, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        confidence: float = 0.25,
+        min_leaf: int = 2,
+        *,
+        simplify: bool = False,
+        condition_cost: float = 0.5,
+        n_jobs: int | None = None,
+    ) -> None:
         self.confidence = confidence
         self.min_leaf = min_leaf
+        self.simplify = simplify
+        self.condition_cost = condition_cost
         self.n_jobs = n_jobs
 
     @property
     def n_leaves_(self) -> int:
-        """The leaves, which like J48's include those that no training row reached."""
+        """The leaves, which like J48's include those that no training row reached. With `simplify`, the rules."""
         return len(self.rules_)
 
-    def _induce(self, table: Table, context: Context) -> TreeRules:
-        schema = _with_declared_categories(table.schema)
-        table = Table(schema, table.cells, np.require(table.labels, np.intp, "CW"))
+    def _induce(self, table: Table, context: Context) -> RuleSet:
+        table = Table(
+            _with_declared_categories(table.schema), table.cells, np.require(table.labels, np.intp, "CW")
+        )
+        if not self.simplify:
+            return self._tree(table, context)
+        sample = table
+        if table.n_rows > MAX_LIST_ROWS:
+            context.note(
+                f"The rules come from {MAX_LIST_ROWS:,} of the {table.n_rows:,} rows, and are counted on all."
+            )
+            evenly = np.linspace(0, table.n_rows - 1, MAX_LIST_ROWS).astype(np.intp)
+            sample = table.take(np.sort(table.labels.argsort(kind="stable")[evenly]))
+        simplifier = Simplifier(sample, float(self.confidence), self.condition_cost)
+        return OrderedRules.counted_on(table, simplifier.simplify(self._tree(sample, context)))
+
+    def _tree(self, table: Table, context: Context) -> TreeRules:
+        schema = table.schema
         codes = [_declared_order(column.categories, column.declared) for column in schema.columns]
         by_column = np.array(table.cells.T, order="C")
         for column in np.flatnonzero(schema.is_category):

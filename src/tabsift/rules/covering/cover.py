@@ -14,6 +14,7 @@ from tabsift.roughsets import lower_approximation, partition, positive_region, u
 from tabsift.rules.conditions import Test, merged
 from tabsift.rules.covering.bins import Bins, sample_rows
 from tabsift.rules.learner import RuleLearner
+from tabsift.rules.rowsets import to_bits, to_mask
 from tabsift.rules.ruleset import Rule
 from tabsift.rules.voting import VotingRules
 from tabsift.runtime.arrays import Ints, Mask
@@ -59,10 +60,10 @@ class CoveringLearner(RuleLearner):
 
         @lru_cache(_CACHED_BYTES // (sample.n_rows // 8 + 256))
         def satisfying(choice: Choice) -> int:
-            return _bits(bins.test(choice).holds(sample.cells))
+            return to_bits(bins.test(choice).holds(sample.cells))
 
         def rules_of(label: int) -> list[Rule]:
-            concept, members = self._concept(blocks, sample, label), _bits(labels == label)
+            concept, members = self._concept(blocks, sample, label), to_bits(labels == label)
             found = []
             for choices, rows in _cover(concept, self._grower(bins, concept), satisfying):
                 tests: list[Test] = sorted(map(bins.test, choices), key=lambda test: test.column)
@@ -90,20 +91,20 @@ def _cover(
     concept: Mask, grow: Grow, satisfying: Callable[[Choice], int]
 ) -> Iterator[tuple[list[Choice], int]]:
     """A minimal set of minimal rules, each with the rows that it covers."""
-    goal, outside, rules = concept.copy(), _bits(~concept), []
+    goal, outside, rules = concept.copy(), to_bits(~concept), []
     while goal.any():
         choices, aimed_at = grow(goal)
         goal &= ~aimed_at  # Also when missing cells leave no rule for them, or the search would never end.
         if choices := _without_needless(choices, outside, satisfying):
             rows = reduce(and_, map(satisfying, choices))
-            goal &= ~_mask(rows, len(goal))
+            goal &= ~to_mask(rows, len(goal))
             rules.append((choices, rows))
 
     times_covered = np.zeros(len(goal), dtype=np.intp)
     for _, rows in rules:
-        times_covered += _mask(rows, len(goal))
+        times_covered += to_mask(rows, len(goal))
     for choices, rows in rules:
-        covered = _mask(rows, len(goal))
+        covered = to_mask(rows, len(goal))
         if times_covered[covered].min() > 1:
             times_covered -= covered
         else:
@@ -123,12 +124,3 @@ def _without_needless(
             kept.append(choice)
             allowed &= satisfying(choice)
     return kept or choices[:1]
-
-
-def _bits(rows: Mask) -> int:
-    return int.from_bytes(np.packbits(rows).tobytes(), "little")
-
-
-def _mask(bits: int, n_rows: int) -> Mask:
-    packed = np.frombuffer(bits.to_bytes((n_rows + 7) // 8, "little"), dtype=np.uint8)
-    return np.unpackbits(packed, count=n_rows).view(bool)

@@ -23,8 +23,8 @@ class MODLEM(CoveringLearner):
     Parameters
     ----------
     criterion
-        ``laplace`` maximises the rule's Laplace-corrected confidence. ``entropy`` minimises the entropy of the
-        class against the rest on both sides of the condition, whose own side must be the purer.
+        ``entropy`` minimises the entropy of the class against the rest on both sides of the condition, whose
+        own side must be the purer. ``laplace`` maximises the rule's Laplace-corrected confidence.
     approximation, max_rows, random_state
         As in `LEM2`.
 
@@ -35,11 +35,11 @@ class MODLEM(CoveringLearner):
     ['if x0 in {red, pink} then class = warm']
     """
 
-    constraints: ClassVar[dict[str, Constraint]] = {"criterion": one_of("laplace", "entropy")}
+    constraints: ClassVar[dict[str, Constraint]] = {"criterion": one_of("entropy", "laplace")}
 
     def __init__(
         self,
-        criterion: str = "laplace",
+        criterion: str = "entropy",
         approximation: str = "majority",
         *,
         max_rows: int = 20_000,

@@ -9,6 +9,7 @@ from functools import singledispatch
 import numpy as np
 
 from tabsift.rules.nearest import NearestRules
+from tabsift.rules.ordered import OrderedRules
 from tabsift.rules.ruleset import RuleSet
 from tabsift.rules.sql.terms import LONGEST_CHAIN, cell, chain, condition, free_prefix, real, rows, value
 from tabsift.rules.tree import TreeRules
@@ -21,7 +22,7 @@ from tabsift.table import UNSEEN, Column
 def case_expression(rules: RuleSet) -> str:
     """One ``CASE`` expression over the features' names, whose value is the predicted label."""
     if not rules.n_conditions:
-        label = rules[0].label if isinstance(rules, TreeRules) else rules.fallback
+        label = rules[0].label if isinstance(rules, TreeRules | OrderedRules) else rules.fallback
         return f"CASE WHEN 1 = 1 THEN {value(rules.schema.classes[label])} END"
     return _expression(rules)
 
@@ -31,15 +32,25 @@ def _expression(rules: RuleSet) -> str:
     raise TypeError(f"{type(rules).__name__} has no form in SQL.")
 
 
+def _whens(rules: RuleSet) -> str:
+    return "".join(
+        f"\n  WHEN {chain('AND', [condition(test, rules.schema) for test in rule.tests])}"
+        f" THEN {value(rules.schema.classes[rule.label])}"
+        for rule in rules
+        if rule.conditions
+    )
+
+
+@_expression.register
+def _list(rules: OrderedRules) -> str:
+    return f"CASE{_whens(rules)}\n  ELSE {value(rules.schema.classes[rules[-1].label])}\nEND"
+
+
 @_expression.register
 def _tree(rules: TreeRules) -> str:
     """One ``WHEN`` for each rule. A row that satisfies none walks the tree in fractions."""
     schema, walk, my = rules.schema, rules.walk, free_prefix(rules.schema)
     labels = [value(label) for label in schema.classes]
-    whens = "".join(
-        f"\n  WHEN {chain('AND', [condition(test, schema) for test in rule.tests])} THEN {labels[rule.label]}"
-        for rule in rules
-    )
     branches = zip(
         range(1, len(walk.ends)),
         walk.parents[1:],
@@ -58,7 +69,7 @@ def _tree(rules: TreeRules) -> str:
     passes = "".join(
         f"\n          WHEN {column} THEN {_code(schema.columns[column])}" for column in rules.columns
     )
-    return f"""CASE{whens}
+    return f"""CASE{_whens(rules)}
   ELSE (
     WITH RECURSIVE branch({my}node, {my}parent, {my}column, {my}low, {my}high, {my}share) AS {rows(branches)},
     leaf({my}node, {my}label, {my}rank, {my}vote) AS {rows(leaves)},

@@ -1,0 +1,111 @@
+"""``tabsift predict``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tabsift.cli import options
+from tabsift.cli.reading import reading_options, tell_decisions
+from tabsift.runtime.errors import InputError, counted, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tabsift.io import ReadOptions, Source
+
+_PLURALS = {"probability": "probabilities", "match": "matches"}
+
+
+@click.command("predict")
+@click.argument("model_file", metavar="MODEL", type=click.Path(path_type=Path))
+@options.file
+@options.output_path("--output", "Write the table with each row's prediction and the reason for it.")
+@reading_options
+@options.jobs
+@options.force
+@options.as_json
+def command(
+    model_file: Path,
+    file: str,
+    output: Path | None,
+    reading: ReadOptions,
+    jobs: int,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Classify new rows, with the rule or prototype behind each answer."""
+    from tabsift.cli.running import running
+    from tabsift.cli.terminal import show, show_json, tell
+    from tabsift.io import check_table_output, read_for_schema
+    from tabsift.models import load_model
+
+    if output:
+        if output.resolve() == model_file.resolve():
+            raise InputError("--output would replace the model. Choose another name.")
+        check_table_output(output, force)
+    model = load_model(model_file)
+    source = read_for_schema(file, model.schema_, reading)
+    tell_decisions(source)
+    _tell_surprises(source)
+    with running(jobs) as context:
+        answers = model.reasons(source.table, context)
+
+    labels, n_labelled = source.table.labels, source.n_rows - len(source.unlabelled)
+    n_right = int(((model.schema_.classes[labels] == answers["prediction"].to_numpy()) & (labels >= 0)).sum())
+    if output:
+        source.write(output, extra=dict(answers.round(6).items()), force=force)
+        tell(f"Wrote {counted(source.n_rows, 'row')} to {output}.")
+    if as_json:
+        by_column = answers.astype(object).where(answers.notna(), None).to_dict("list")
+        plurals = {_PLURALS.get(name, f"{name}s"): cells for name, cells in by_column.items()}
+        accuracy = n_right / n_labelled if n_labelled else None
+        show_json({"target": model.schema_.target, **plurals, "accuracy": accuracy})
+    elif output:
+        counts = answers["prediction"].value_counts()
+        show(f"Predicted: {listing([f'{label} {count:,}' for label, count in counts.items()])}.")
+    else:
+        _show(answers, source)
+    if n_labelled:
+        tell(
+            f"The predictions agree with {source.target!r} in {n_right:,} of {counted(n_labelled, 'row')} ({n_right / n_labelled:.1%})."
+        )
+
+
+def _tell_surprises(source: Source) -> None:
+    """Name the columns that the model can make little of, since they may have been written another way."""
+    import numpy as np
+
+    from tabsift.cli.terminal import tell
+    from tabsift.table import UNSEEN
+
+    schema, cells = source.table.schema, source.table.cells
+    unseen = np.count_nonzero(cells == UNSEEN, axis=0) * schema.is_category
+    if counts := [
+        f"{name!r} ({counted(n, 'row')})" for name, n in zip(schema.names, unseen, strict=True) if n
+    ]:
+        tell(f"Categories that training never saw: {listing(counts)}.")
+    if empty := [repr(schema.names[column]) for column in np.flatnonzero(np.isnan(cells).all(axis=0))]:
+        tell(f"Empty in every row: {listing(empty)}.")
+
+
+def _show(answers: pd.DataFrame, source: Source) -> None:
+    from tabsift.cli.terminal import show_table
+
+    names = source.identifiers[:1]
+    identifiers = zip(*source.text(names=names), strict=True)
+    reasons = answers["reason"]
+    if "rule" in answers:
+        numbered = (
+            "rule "
+            + answers["rule"].astype(str)
+            + answers["match"].map({"full": ": ", "partial": ", in part: "})
+        )
+        reasons = numbered.fillna("") + reasons
+    probabilities = map("{:.0%}".format, answers["probability"])
+    rows = zip(range(source.n_rows), *identifiers, answers["prediction"], probabilities, reasons, strict=True)
+    show_table(
+        ["Row", *names, "Prediction", "Probability", "Because"], rows, align=">" + "<" * len(names) + "<>"
+    )

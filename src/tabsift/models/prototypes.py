@@ -1,0 +1,90 @@
+"""Prototypes as a model: in a file, and naming the one behind each prediction."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tabsift.models.fields import MOST_ROWS, index, numbers, read_cells, require, typed, write_cells
+from tabsift.neighbors import KNNClassifier
+from tabsift.neighbors.search import vote
+from tabsift.runtime.arrays import Ints
+from tabsift.runtime.context import Context
+from tabsift.runtime.errors import listing
+from tabsift.table import Schema, Table
+
+
+class PrototypeModel(KNNClassifier):
+    """A `KNNClassifier` that knows where its rows came from. `load_model` returns one for saved prototypes.
+
+    Attributes
+    ----------
+    source_rows_
+        Each prototype's position, counted from 0, in the table that it was chosen from.
+    """
+
+    source_rows_: Ints
+
+    def _learn(self, table: Table, context: Context) -> None:
+        super()._learn(table, context)
+        self.source_rows_ = np.arange(table.n_rows)
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's prediction, with the nearest prototype of the class predicted.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``prediction`` and its ``probability``; ``prototype``, from ``source_rows_``; the ``distance``
+            to it; and ``reason``, in words.
+        """
+        explained = self.reasons(self._encode(X), self._context())
+        return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
+
+    def reasons(self, table: Table, context: Context) -> pd.DataFrame:
+        """`explain` for rows that are already encoded."""
+        nearest = self.voters(table, context)
+        votes = self.table_.labels[nearest.rows]
+        labels = vote(votes)
+        agree = votes == labels[:, None]
+        chosen = np.arange(table.n_rows), agree.argmax(axis=1)
+        named, which = np.unique(nearest.rows[chosen], return_inverse=True)
+        return pd.DataFrame(
+            {
+                "prediction": self.schema_.classes[labels],
+                "probability": agree.mean(axis=1),
+                "prototype": self.source_rows_[nearest.rows[chosen]],
+                "distance": np.sqrt(nearest.squared[chosen]),
+                "reason": np.array([self._describe(prototype) for prototype in named], dtype=object)[which],
+            }
+        )
+
+    def _describe(self, prototype: int) -> str:
+        cells = zip(self.schema_.columns, self.table_.cells[prototype].tolist(), strict=True)
+        shown = listing([f"{column.name} = {column.show(cell)}" for column, cell in cells])
+        return f"like training row {self.source_rows_[prototype]} ({shown})"
+
+
+def write_prototypes(model: KNNClassifier, source_rows: Ints) -> dict[str, Any]:
+    table = model.table_
+    rows = zip(source_rows.tolist(), table.labels.tolist(), table.cells.tolist(), strict=True)
+    return {
+        "n_neighbors": int(model.n_neighbors),
+        "weights": model.neighbors_.metric.weights.tolist(),
+        "rows": [
+            {"source": source, "label": label, "cells": write_cells(cells, table.schema.columns)}
+            for source, label, cells in rows
+        ],
+    }
+
+
+def read_prototypes(stored: dict[str, Any], schema: Schema) -> PrototypeModel:
+    rows, n_neighbors = typed(stored["rows"], list), index(stored["n_neighbors"], MOST_ROWS)
+    require(rows and n_neighbors, "no prototype votes")
+    cells = np.array([read_cells(row["cells"], schema.columns) for row in rows])
+    labels = np.array([index(row["label"], len(schema.classes)) for row in rows], dtype=np.intp)
+    weights = numbers(stored["weights"], len(schema.columns))
+    by_name = None if (weights == 1).all() else dict(zip(schema.names, weights.tolist(), strict=True))
+    model = PrototypeModel(n_neighbors, column_weights=by_name).learn(Table(schema, cells, labels), Context())
+    model.source_rows_ = np.array([index(row["source"], MOST_ROWS) for row in rows], dtype=np.intp)
+    return model

@@ -1,0 +1,76 @@
+"""A schema in a model file."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tabsift.models.fields import index, measurement, require, scalars, typed
+from tabsift.table import Column, Kind, Schema, SetAside
+from tabsift.table.cells import category_text
+from tabsift.table.learning import MAX_CLASSES, MAX_COLUMNS
+
+#: The kinds of NumPy type that labels keep: booleans, numbers, dates and durations.
+_TYPED_LABELS = "biufMm"
+
+
+def write_schema(schema: Schema) -> dict[str, Any]:
+    classes = schema.classes
+    return {
+        "target": schema.target,
+        "classes": _plain(classes.astype(np.int64) if classes.dtype.kind in "Mm" else classes),
+        "class_type": classes.dtype.name if classes.dtype.kind in _TYPED_LABELS else "object",
+        "n_given": schema.n_given,
+        "columns": [
+            _heading(column)
+            | (
+                {"categories": _plain(column.categories)}
+                if column.is_category
+                else {"range": [column.low, column.high]}
+            )
+            for column in schema.columns
+        ],
+        "set_aside": [_heading(column) for column in schema.set_aside],
+    }
+
+
+def read_schema(stored: dict[str, Any]) -> Schema:
+    n_given = index(stored["n_given"], MAX_COLUMNS + 1)
+    columns = tuple(_read_column(entry, n_given) for entry in typed(stored["columns"], list))
+    require(0 < len(columns) == len({column.name for column in columns}), "columns are absent or repeated")
+    class_type = np.dtype(typed(stored["class_type"], str))
+    require(class_type.kind in _TYPED_LABELS + "O", "the labels have an unknown type")
+    classes = np.array(scalars(stored["classes"]), dtype=class_type)
+    require(0 < len(classes) == len(set(classes)) <= MAX_CLASSES, "classes are absent or repeated")
+    set_aside = tuple(SetAside(*_read_heading(entry, n_given)) for entry in typed(stored["set_aside"], list))
+    return Schema(columns, classes, n_given, typed(stored["target"], str), set_aside)
+
+
+def _heading(column: Column | SetAside) -> dict[str, Any]:
+    return {"name": column.name, "kind": column.kind.value, "position": column.position}
+
+
+def _read_heading(stored: dict[str, Any], n_given: int) -> tuple[str, Kind, int]:
+    return typed(stored["name"], str), Kind(stored["kind"]), index(stored["position"], n_given)
+
+
+def _read_column(stored: dict[str, Any], n_given: int) -> Column:
+    name, kind, position = _read_heading(stored, n_given)
+    require(kind.is_feature, "a column is no feature")
+    if kind is Kind.CATEGORY:
+        return Column(name, kind, position, categories=scalars(stored["categories"]))
+    low, high = (measurement(end, kind) for end in stored["range"])
+    require(low <= high, "a range is reversed")
+    return Column(name, kind, position, low, high)
+
+
+def _plain(values: Iterable[Any]) -> list[Any]:
+    """Values as JSON holds them. Any other becomes the text by which it matches."""
+    items = (value.item() if isinstance(value, np.generic) else value for value in values)
+    return [
+        item
+        if isinstance(item, int) or (isinstance(item, float) and math.isfinite(item))
+        else category_text(item)
+        for item in items
+    ]

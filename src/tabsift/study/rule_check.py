@@ -1,0 +1,173 @@
+"""Rules for a table, and how well rules learned that way do on rows they never saw."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from tabsift.labels import assess
+from tabsift.registry import Family, find_method
+from tabsift.rules import RuleLearner
+from tabsift.rules.nearest import NearestRules
+from tabsift.runtime.arrays import Ints
+from tabsift.runtime.context import Context
+from tabsift.study.scoring import balancing_weights
+from tabsift.study.verdict import Estimate, Score
+from tabsift.table import Table
+from tabsift.table.sampling import validation_splits
+
+DEFAULT_METHOD = "c45"
+#: What `tabsift rules` sets when no method is named.
+DEFAULT_PARAMETERS = {"simplify": True}
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Scores on held-out rows, against their given labels.
+
+    Attributes
+    ----------
+    protocol
+        How rows were held out, in words.
+    baseline
+        The accuracy of always answering the commonest training class.
+    confusion
+        Rows by given label code and predicted label code.
+    cleaning_gain
+        With cleaning, its accuracy less that of the same method without, paired row by row.
+    """
+
+    protocol: str
+    score: Score
+    baseline: float
+    confusion: Ints
+    cleaning_gain: Estimate | None
+
+    @property
+    def sentences(self) -> list[str]:
+        """The conclusion in plain words."""
+        accuracy, balanced = self.score.accuracy, self.score.balanced_accuracy
+        said = [
+            f"Held-out accuracy: {accuracy} ({self.protocol}).",
+            f"The mean over classes is {balanced.value:.1%}; always answering the commonest gets {self.baseline:.1%}.",
+        ]
+        if (gain := self.cleaning_gain) is not None:
+            without = f"without it, accuracy is {accuracy.value - gain.value:.1%}"
+            if gain.value < -gain.margin:
+                said.append(f"Cleaning hurts: {without}, so leave the table alone.")
+            elif gain.value > gain.margin:
+                said.append(f"Cleaning helps: {without}.")
+            else:
+                said.append(f"Cleaning changes accuracy no more than chance would: {without}.")
+        return said
+
+
+@dataclass(frozen=True, eq=False)
+class RuleCheck:
+    """A fitted rule learner and what is known of it.
+
+    Attributes
+    ----------
+    n_rows
+        The rows of the table, with those dropped.
+    dropped
+        The positions in the table of the rows that cleaning left out, or ``None`` without cleaning.
+    """
+
+    model: RuleLearner
+    n_rows: int
+    dropped: Ints | None
+    held_out: HeldOut | None
+
+    def to_dict(self) -> dict[str, Any]:
+        rules, held_out = self.model.rules_, self.held_out
+        schema = rules.schema
+        weights = rules.weights.tolist() if isinstance(rules, NearestRules) else None
+        return {
+            "target": schema.target,
+            "classes": schema.classes,
+            "n_rules": len(rules),
+            "n_conditions": rules.n_conditions,
+            "columns": [schema.names[column] for column in rules.columns],
+            "weights": weights and dict(zip(schema.names, weights, strict=True)),
+            "legend": rules.legend,
+            "rules": [
+                {
+                    "rule": number,
+                    "conditions": [condition.describe(schema) for condition in rule.conditions],
+                    "class": schema.classes[rule.label],
+                    "covered": rule.covered,
+                    "coverage": rule.coverage,
+                    "confidence": rule.confidence,
+                }
+                for number, rule in enumerate(rules, start=1)
+            ],
+            "dropped": self.dropped,
+            "accuracy": held_out and held_out.score.accuracy.value,
+            "held_out": held_out
+            and {
+                "protocol": held_out.protocol,
+                "accuracy": vars(held_out.score.accuracy),
+                "balanced_accuracy": vars(held_out.score.balanced_accuracy),
+                "baseline": held_out.baseline,
+                "cleaning_gain": held_out.cleaning_gain and vars(held_out.cleaning_gain),
+                "confusion": held_out.confusion,
+            },
+        }
+
+
+def build_learner(
+    method: str | None = None, parameters: dict[str, Any] | None = None, seed: int = 0
+) -> RuleLearner:
+    """The rule learner of this name, or with none the default: C4.5, simplified to a list."""
+    preset = DEFAULT_PARAMETERS if method is None else {}
+    chosen = find_method(DEFAULT_METHOD if method is None else method, Family.RULES)
+    return chosen.build(preset | (parameters or {}), seed)
+
+
+def learn_rules(
+    table: Table,
+    learner: RuleLearner,
+    context: Context,
+    clean: bool = False,
+    check: bool = True,
+    seed: int = 0,
+) -> RuleCheck:
+    """Fit a copy of the learner, with `clean` on the rows that the audit does not flag.
+
+    With `check`, the whole procedure, audit and all, is redone inside each fold and scored on its held-out rows.
+    """
+    flagged = assess(table, context, seed).flagged if clean else None
+    model = clone(learner).learn(table if flagged is None else table.take(~flagged), context)
+    held_out = _hold_out(table, learner, context, clean, seed) if check else None
+    return RuleCheck(model, table.n_rows, None if flagged is None else np.flatnonzero(flagged), held_out)
+
+
+def _hold_out(table: Table, learner: RuleLearner, context: Context, clean: bool, seed: int) -> HeldOut:
+    splits = validation_splits(table.labels, _FOLDS, np.random.default_rng(seed))
+
+    def predict_fold(split: tuple[Ints, Ints]) -> Ints:
+        known, held_out = table.split(*split)
+        aside = context.aside()
+
+        def predict(clean: bool) -> Ints:
+            return learn_rules(known, learner, aside, clean, False, seed).model.classify(held_out, aside)
+
+        plain, commonest = predict(clean=False), np.full(held_out.n_rows, known.class_counts.argmax())
+        return np.array([held_out.labels, predict(clean=True) if clean else plain, plain, commonest])
+
+    truth, *answers = np.hstack(context.map(predict_fold, splits, "Checking on held-out rows"))
+    result, plain, commonest = (np.array(answers) == truth).astype(float)
+    even = np.full(len(truth), 1 / len(truth))
+    confusion = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
+    np.add.at(confusion, (truth, answers[0]), 1)
+    return HeldOut(
+        f"{len(splits)}-fold validation" if len(splits) > 1 else f"a holdout of {len(truth):,} rows",
+        Score(Estimate.of(result, even), Estimate.of(result, balancing_weights(truth))),
+        float(commonest.mean()),
+        confusion,
+        Estimate.of(result - plain, even) if clean else None,
+    )
