@@ -69,7 +69,10 @@ def test_written_cells_read_back(seed, extension, tmp_path, assert_same):
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
 def test_a_messy_table_reads_back_as_the_same_table(extension, save, tmp_path, assert_same):
-    rows = "price;rate;day;city;class\n1.200,50 €;1,234;31.01.2024;Oslo;1\n3 €;0,5;1.2.2024;oslo ;0\n?;NA;-;Rome;1,0\n"
+    rows = "price;rate;day;city;class\n"
+    rows += (
+        "1.200,50 €;1,234;31.01.2024;Oslo;1\n3 €;0,5;1.2.2024;oslo ;0\n?;NA;-;Rome;1,0\n4 €;1.234;;Rome;0\n"
+    )
     source = read_source(save(rows))
     source.write(path := tmp_path / f"out{extension}")
     assert_same(read_source(path).table, source.table)

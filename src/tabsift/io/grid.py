@@ -92,12 +92,12 @@ class Cells:
         text = pc.replace_substring(pc.utf8_trim_whitespace(self.text), ",", ".")
         plain = matches(text, r"-?(?:(?:0|[1-9]\d{0,14})(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
         spelled = np.asarray(pc.if_else(plain, text, "nan").cast("float64"))
-        stored_as_single = self.is_numeric  # A float32 prints fewer digits than its value has.
-        return (
-            plain
-            & np.isfinite(spelled)
-            & (stored_as_single | (spelled == values.to_numpy(float, na_value=np.nan)))
+        # A stored float32 prints fewer digits than its value has.
+        plain &= np.isfinite(spelled) & (
+            self.is_numeric | (spelled == values.to_numpy(float, na_value=np.nan))
         )
+        # Beside 1.234,5 that stays text, 1,5 must too, or the column would have two decimal marks.
+        return plain if plain.sum() == values.count() else plain & ~matches(self.text, ".*,.*")
 
     @property
     def text(self) -> Any:

@@ -62,11 +62,12 @@ def is_missing_marker(values: pd.Series) -> pd.Series:
 
 def spells_numbers(distinct: pd.Series) -> bool:
     """Whether text holds measurements, as when one "?" made a reader keep a whole column as text."""
-    values = distinct[~is_missing_marker(distinct)]
-    if values.empty or pd.to_numeric(values.head(100), errors="coerce").isna().any():
+    head = distinct.head(100)
+    if pd.to_numeric(head[~is_missing_marker(head)], errors="coerce").isna().any():
         return False
+    values = distinct[~is_missing_marker(distinct)]
     numbers = pd.to_numeric(values, errors="coerce")
-    if numbers.isna().any() or values.astype(str).str.match(r"0\d").any():
+    if values.empty or numbers.isna().any() or values.astype(str).str.match(r"0\d|\d{16}").any():
         return False
     return (
         len(values) > _MOST_CODES or bool((numbers % 1 != 0).any()) or types.infer_dtype(values) != "string"
@@ -91,7 +92,9 @@ def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
     # A customer's number may come back in a few rows, and still measures nothing.
     if len(distinct) < (0.4 if len(distinct) > 20 else 0.9) * n_known or types.is_timedelta64_dtype(distinct):
         return False
-    numbers = pd.to_numeric(distinct, errors="coerce").dropna().to_numpy(dtype=float)
+    if not types.is_numeric_dtype(distinct):
+        distinct = pd.to_numeric(distinct, errors="coerce").dropna()
+    numbers = distinct.to_numpy(dtype=float)
     if not np.isfinite(numbers).all() or (numbers % 1 != 0).any():
         return False
     # Measurements packed this densely would repeat; a row counter does not.

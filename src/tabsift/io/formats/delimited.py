@@ -14,7 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from tabsift.io import limits
 from tabsift.io.formats.layout import find_table
-from tabsift.io.formats.rows import batches_of, columns_of, write_lines
+from tabsift.io.formats.rows import columns_of, write_lines
 from tabsift.io.grid import Decision, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.runtime.arrays import Ints
@@ -47,8 +47,7 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     """UTF-8 with Unix line ends. A table with decimal commas gets semicolons, as its spreadsheet expects."""
     separator = "\t" if format_name == "tsv" else ";" if grid.decimal == "," else ","
     write_lines(stream, [_quoted(pa.array([name])) for name in grid.names], separator)
-    for batch in batches_of(grid):
-        write_lines(stream, [_quoted(column.text, separator) for column in batch], separator)
+    write_lines(stream, [_quoted(column.text, separator) for column in grid.columns], separator)
 
 
 def _quoted(text: Any, separator: str = ",") -> Any:

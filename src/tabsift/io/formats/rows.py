@@ -1,15 +1,13 @@
 """Between rows and columns, a batch at a time, so that few Python strings live at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, BinaryIO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io import limits
-from tabsift.io.grid import Cells, Grid
 
 _BATCH_CELLS = 400_000
 
@@ -36,16 +34,12 @@ def columns_of(rows: Iterable[Sequence[str | None]], width: int = 0) -> list[Any
     ]
 
 
-def batches_of(grid: Grid) -> Iterator[list[Cells]]:
-    size = max(1000, _BATCH_CELLS // max(1, len(grid.columns)))
-    for start in range(0, grid.n_rows, size):
-        yield [column.take(np.arange(start, min(start + size, grid.n_rows))) for column in grid.columns]
-
-
 def write_lines(stream: BinaryIO, columns: list[Any], separator: str) -> None:
     """Write Arrow arrays of finished text side by side."""
-    lines = pc.binary_join_element_wise(*columns, separator)
-    stream.write("\n".join([*lines.to_pylist(), ""]).encode())
+    size = max(1000, _BATCH_CELLS // len(columns))
+    for start in range(0, len(columns[0]), size):
+        lines = pc.binary_join_element_wise(*(column[start : start + size] for column in columns), separator)
+        stream.write("\n".join([*lines.to_pylist(), ""]).encode())
 
 
 def _transposed(batch: list[Sequence[str | None]]) -> list[Any]:

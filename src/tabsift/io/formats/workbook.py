@@ -17,7 +17,7 @@ from openpyxl.cell import WriteOnlyCell
 
 from tabsift.io import limits
 from tabsift.io.formats.layout import find_table
-from tabsift.io.formats.rows import batches_of, columns_of
+from tabsift.io.formats.rows import columns_of
 from tabsift.io.grid import Cells, Decision, Grid, find_name, folded, match_name
 from tabsift.io.options import ReadOptions
 from tabsift.runtime.errors import InputError, counted, listing
@@ -63,9 +63,8 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     sheet.freeze_panes = "A2"
     try:
         sheet.append([_text_cell(sheet, name) for name in grid.names])
-        for batch in batches_of(grid):
-            for row in zip(*(_written_cells(sheet, column) for column in batch), strict=True):
-                sheet.append(row)
+        for row in zip(*(_written_cells(sheet, column) for column in grid.columns), strict=True):
+            sheet.append(row)
         book.save(
             packed := io.BytesIO()
         )  # A zip file left open on a full disk complains when it is collected.
@@ -155,7 +154,7 @@ def _text_of(cell: Any) -> str:
 def _written_cells(sheet: Any, column: Cells) -> Iterator[Any]:
     values = column.values
     dated = pd.api.types.is_datetime64_any_dtype(values)
-    for text, is_number in zip(column.text.to_pylist(), column.plain_numbers, strict=True):
+    for text, is_number in zip(map(str, column.text), column.plain_numbers, strict=True):
         if is_number:
             # Given as digits, because openpyxl would round a float to 16 of them.
             cell = WriteOnlyCell(sheet, text := text.strip().replace(",", "."))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tabsift.io.grid import folded, tidied
 from tabsift.io.values.distinct import Distinct
@@ -24,21 +25,18 @@ def as_categories(
     """
     present = np.flatnonzero(~missing & (distinct.counts > 0))
     recoded = np.full(len(missing) + 1, -1, np.int32)
-    merged = []
-    if not declared and len(present) > max(
-        50, len(distinct.codes) / 2
-    ):  # Names and free text stay as they are.
-        categories = pd.Index(distinct.spellings.take(present).to_pandas())
-        recoded[present] = np.arange(len(present))
+    recoded[present] = np.arange(len(present))
+    if not declared and len(present) > max(50, len(distinct.codes) / 2):  # Names and free text stay as text.
+        codes = recoded[distinct.codes]
+        return distinct.spellings.take(present).take(pa.array(codes, mask=codes < 0)).to_pandas(), []
+    spellings = distinct.spellings.take(present).to_pylist()
+    if declared:
+        meant = _declared_spellings(spellings, declared)
     else:
-        spellings = distinct.spellings.take(present).to_pylist()
-        if declared:
-            meant = _declared_spellings(spellings, declared)
-        else:
-            meant = _commonest_spellings(spellings, distinct.counts[present].tolist(), keep_case)
-        categories = pd.Index(list(dict.fromkeys([*declared, *meant])), dtype=str)
-        recoded[present] = categories.get_indexer(meant)
-        merged = [pair for pair in zip(spellings, meant, strict=True) if pair[0] != pair[1]]
+        meant = _commonest_spellings(spellings, distinct.counts[present].tolist(), keep_case)
+    categories = pd.Index(list(dict.fromkeys([*declared, *meant])), dtype=str)
+    recoded[present] = categories.get_indexer(meant)
+    merged = [pair for pair in zip(spellings, meant, strict=True) if pair[0] != pair[1]]
     return pd.Series(pd.Categorical.from_codes(recoded[distinct.codes], categories)), merged
 
 

@@ -250,7 +250,8 @@ class _Reader:
             if declared:
                 real = [marker in declared for marker in markers]
             else:
-                real = are_answers(markers, column.known[:_SAMPLE].to_pylist(), self.gaps_among_numbers)
+                gaps = self.gaps_among_numbers | ({""} if column.cells.stored.null_count else set())
+                real = are_answers(markers, column.known[:_SAMPLE].to_pylist(), gaps)
                 for marker in np.compress(real, markers).tolist():
                     self.remarks["real categories", "--missing", False].append(f"{marker!r} in {name!r}")
             missing[missing & (column.distinct.counts > 0)] = np.logical_not(real)
