@@ -3,53 +3,124 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
+from tabsift.labels.noise import fit_accounts
 from tabsift.labels.panel import predict_unseen
 from tabsift.runtime.arrays import Floats, Ints, Mask
-from tabsift.runtime.context import Context
+from tabsift.runtime.context import Context, blocks
+from tabsift.runtime.errors import InputError
 from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Table
+from tabsift.table.sampling import stratified_sample
+
+#: The labels of a smaller class are taken as given: with one row left out, too little remains of it.
+LEAST_CLASS = 3
+#: Rows times classes. Three such arrays are kept.
+MAX_PROBABILITIES = 200_000_000
+_FLAGGED_BEYOND = 0.4
+_FITTED_PROBABILITIES = 200_000
+_INFERRED_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """The labels of a table, weighed against its features."""
+    """The labels of a table, weighed against its features. Classes are label codes.
+
+    Attributes
+    ----------
+    predicted
+        Rows by classes: the probability of each given label, from learners that never saw the row's own.
+    prior, posterior
+        Rows by classes: the probability of each true class, from the features alone and with the label.
+    flips
+        True classes by given labels: the probability of each.
+    trust
+        How sure it is that the features say anything about the labels.
+    scores
+        The probability that each label is wrong: `trust` times the posterior of the other classes.
+    suggested
+        The likeliest other class of a flagged row, and the given label of any other.
+    importance
+        Each feature's share in the predictions.
+    """
 
     predicted: Floats
     prior: Floats
     posterior: Floats
     flips: Floats
+    trust: float
     scores: Floats
     flagged: Mask
     suggested: Ints
-    noise_rate: float
     importance: Floats
+
+    @property
+    def noise_rate(self) -> float:
+        """The expected share of wrong labels."""
+        return float(self.scores.mean())
 
 
 def assess(table: Table, context: Context, seed: int = 0) -> Assessment:
-    """Weigh each label against out-of-sample predictions."""
-    labels, counts, rows = table.labels, table.class_counts, np.arange(table.n_rows)
-    given, identity = np.eye(table.n_classes)[labels], np.eye(table.n_classes)
-    if table.n_rows < 6 or np.count_nonzero(counts) < 2:
-        even = np.full(table.n_columns, 1 / table.n_columns)
-        return Assessment(given, given, given, identity, np.zeros(len(rows)), rows < 0, labels, 0.0, even)
-    with single_native_thread():
-        predicted, importance = predict_unseen(table, context, seed)
-        prior = ((predicted + 1e-3) * (counts > 0)) ** 3
-        prior /= prior.sum(axis=1, keepdims=True)
-        flips = 0.9 * identity + 0.1 / table.n_classes
-        some = slice(None, None, 1 + len(rows) // 20_000)
-        for _ in range(30):
-            posterior = prior[some] * flips.T[labels[some]]
-            moved = (posterior / posterior.sum(axis=1, keepdims=True)).T @ given[some]
-            rate = 1 - moved.trace() / moved.sum()
-            moved += 20 * np.where(identity, 1 - rate, rate / (table.n_classes - 1)) + 1e-6
-            flips = moved / moved.sum(axis=1, keepdims=True)
-    posterior = np.where(counts[labels, None] < 3, given, prior * flips.T[labels])
-    posterior /= posterior.sum(axis=1, keepdims=True)
-    scores = 1 - posterior[rows, labels]
-    flagged = scores > 0.5
-    for code in np.flatnonzero((np.bincount(labels[~flagged], minlength=len(counts)) == 0) & (counts > 0)):
-        flagged[np.where(labels == code, scores, 2).argmin()] = False
-    suggested = np.where(flagged, (posterior - given).argmax(axis=1), labels)
-    return Assessment(predicted, prior, posterior, flips, scores, flagged, suggested, scores.mean(), importance)
+    """Weigh each label against out-of-sample predictions, from a panel of learners."""
+    check_size(table)
+    if np.count_nonzero(table.class_counts) < 2 or table.class_counts.max() < LEAST_CLASS:
+        given, scores = np.eye(table.n_classes)[table.labels], np.zeros(table.n_rows)
+        even, flips = np.full(table.n_columns, 1 / table.n_columns), np.eye(table.n_classes)
+        return Assessment(given, given, given, flips, 0.0, scores, scores > 0, table.labels, even)
+    return weigh(table, *predict_unseen(table, context, seed), seed)
+
+
+def check_size(table: Table) -> None:
+    if table.n_rows * table.n_classes > MAX_PROBABILITIES:
+        raise InputError(
+            f"The table has {table.n_rows:,} rows of {table.n_classes:,} classes, and the limit for judging "
+            f"labels is {MAX_PROBABILITIES:,} rows times classes. Split the table, or merge classes."
+        )
+
+
+@single_native_thread()
+def weigh(table: Table, predicted: Floats, importance: Floats, seed: int) -> Assessment:
+    """Weigh each label against these out-of-sample probabilities."""
+    labels, rows = table.labels, np.arange(table.n_rows)
+    size = max(10_000, _FITTED_PROBABILITIES // table.n_classes)
+    sample = stratified_sample(labels, size, np.random.default_rng(seed))
+    trust = _trust(predicted[sample], labels[sample])
+    accounts = fit_accounts(predicted[sample], labels[sample], trust)
+    prior, posterior = np.zeros((2, *predicted.shape))
+    for part in blocks(table.n_rows, _INFERRED_AT_ONCE // table.n_classes):
+        for weight, account in accounts:
+            before, after = account.infer(predicted[part], labels[part])
+            prior[part] += weight * before
+            posterior[part] += weight * after
+    unjudged = table.class_counts[labels] < LEAST_CLASS
+    posterior[unjudged] = np.eye(table.n_classes)[labels[unjudged]]
+
+    scores = trust * (1 - posterior[rows, labels]).clip(0, 1)
+    flagged = _flag(scores, labels)
+    suggested = labels.copy()
+    suggested[flagged] = likeliest_other(posterior[flagged], labels[flagged])
+    flips = np.sum([weight * account.flips for weight, account in accounts], axis=0)
+    return Assessment(predicted, prior, posterior, flips, trust, scores, flagged, suggested, importance)
+
+
+def likeliest_other(probabilities: Floats, labels: Ints) -> Ints:
+    """Each row's most probable class but for its own label."""
+    return np.where(labels[:, None] == np.arange(probabilities.shape[1]), -1, probabilities).argmax(axis=1)
+
+
+def _trust(predicted: Floats, labels: Ints) -> float:
+    """Near 1 if predictions go with labels by more than chance. Otherwise any minority would look wrong."""
+    centred = predicted - predicted.mean(axis=0)
+    shares = np.bincount(labels, minlength=predicted.shape[1]) / len(labels)
+    agreement = centred[np.arange(len(labels)), labels] - centred @ shares
+    by_chance = np.sqrt((centred**2 @ shares - (centred @ shares) ** 2).sum())
+    return max(0.01, float(ndtr(2 * (agreement.sum() / (by_chance + 1e-9) - 2))))
+
+
+def _flag(scores: Floats, labels: Ints) -> Mask:
+    """The rows above the cut, less the most credible row of a class that would lose them all."""
+    flagged = scores > _FLAGGED_BEYOND
+    for emptied in np.setdiff1d(labels[flagged], labels[~flagged]):
+        flagged[np.where(labels == emptied, scores, np.inf).argmin()] = False
+    return flagged

@@ -1,4 +1,4 @@
-"""Cells as single bytes, for trees."""
+"""Cells as single bytes, for the learners that count."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tabsift.table import Table
 
 #: Code 0 is a missing cell, and the last is shared by the rarest categories.
-_CODES = 256
+N_CODES = 256
 _MOST_SORTED = 20_000
 
 
@@ -18,15 +18,15 @@ class Bins:
         self._lookups = []
         for column, cells in zip(table.schema.columns, table.cells.T, strict=True):
             known = cells[~np.isnan(cells)]
-            if column.is_category:
+            if column.is_category:  # The lookup's entries are for missing, unseen, then each category.
                 counts = np.bincount(known.astype(np.intp) + 1, minlength=len(column.categories) + 1)
                 ranks = np.argsort(np.argsort(-counts, kind="stable"))
-                self._lookups.append(np.append(0, np.minimum(ranks + 1, _CODES - 1)))
+                self._lookups.append(np.append(0, np.minimum(ranks + 1, N_CODES - 1)))
             else:
                 ordered = np.sort(known[:: 1 + len(known) // _MOST_SORTED])
                 edges = np.unique(ordered)
-                if len(edges) > _CODES - 2:
-                    edges = np.unique(ordered[np.arange(1, _CODES - 1) * len(ordered) // (_CODES - 1)])
+                if len(edges) > N_CODES - 2:
+                    edges = np.unique(ordered[np.arange(1, N_CODES - 1) * len(ordered) // (N_CODES - 1)])
                 self._lookups.append(edges)
 
     def codes(self, table: Table) -> NDArray[np.uint8]:

@@ -1,18 +1,19 @@
-"""Random forests (Breiman, 2001) and extra trees (Geurts, Ernst and Wehenkel, 2006), with out-of-bag votes."""
+"""Random forests (Breiman, 2001) and extra trees (Geurts et al., 2006), with out-of-bag votes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from tabsift.labels.members.bins import Bins
 from tabsift.labels.members.forest_kernel import BUCKETS, WALKERS, Growth, Scratch, Tree, add_votes, grow
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 
-_MOST_ROWS_PER_TREE = 25_000
-#: Trees that are grown as one piece of work. Each row is left out of exactly one in three.
-_GROVE = 12
+_MOST_ROWS_PER_TREE = 30_000
+#: Trees that are grown as one piece of work. Each row is left out of at least one in three.
+_GROVE = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,48 +32,60 @@ class Forest:
         return sums / len(self.trees)
 
 
+class _Plot(NamedTuple):
+    """What every grove of one forest grows from."""
+
+    codes: Ints
+    by_column: Ints
+    is_category: Mask
+    labels: Ints
+    n_classes: int
+    growth: Growth
+
+
 def fit_forest(
-    table: Table, context: Context, rng: np.random.Generator, extra: bool = False
+    table: Table, bins: Bins, context: Context, rng: np.random.Generator, extra: bool = False
 ) -> tuple[Forest, Floats]:
-    """A forest, and each row's votes from the trees that did not see it."""
-    bins = Bins(table)
+    """A forest, and each row's votes from the trees that did not see it.
+
+    Each tree sees two thirds of the rows, without replacement. Leaves of several rows outvote a wrong
+    label; `extra` trees cut at random down to single rows, which suits classes of many small clusters.
+    """
     codes = bins.codes(table)
-    tries = max(1, round(max(table.n_columns**0.5, min(table.n_columns / 3, 30))))
-    least_leaf = 1 if extra else 2 if table.n_rows < 5_000 else 4
-    growth = Growth(tries, 2 if extra else BUCKETS, least_leaf)
-    shared = (table.relabelled(table.labels), codes, np.ascontiguousarray(codes.T), growth)
-    seeds = rng.integers(2**48, size=10 if table.n_rows < 5_000 else 5).tolist()
-    groves = context.map(lambda seed: _grow_grove(shared, seed), seeds)
-    gains = sum(grove[2] for grove in groves) + 1e-9
-    votes = sum(grove[1] for grove in groves) + 1e-9
-    forest = Forest(bins, [tree for grove in groves for tree in grove[0]], gains / gains.sum())
-    return forest, votes / votes.sum(axis=1, keepdims=True)
-
-
-def _grow_grove(shared: tuple[Table, Ints, Ints, Growth], seed: int) -> tuple[list[Tree], Floats, Floats]:
-    table, codes, by_column, growth = shared
-    rng, labels, n_rows = np.random.default_rng(seed), table.labels.astype(np.int32), table.n_rows
-    size = min(2 * n_rows // 3, _MOST_ROWS_PER_TREE)
-    per_class = np.zeros((3, table.n_classes + 1), np.int64)
-    counts = np.zeros((BUCKETS + 1, table.n_classes), np.int32)
-    work = Scratch(np.arange(table.n_columns), np.empty(size, np.uint8), counts, *per_class)
-    room = Tree(
-        np.empty((2 * size + 1, 4), np.int32),
-        np.empty((2 * size + 1, 2), np.int32),
-        np.empty(size, np.int32),
-        np.empty(size, np.float32),
+    tries = round(max(table.n_columns**0.5, min(table.n_columns / 3, 20) if table.n_rows > 1_000 else 1))
+    growth = Growth(tries, 2, 1) if extra else Growth(tries, BUCKETS, min(3, 1 + table.n_rows // 30))
+    labels = table.labels.astype(np.int32)
+    plot = _Plot(codes, codes.T.copy(), table.schema.is_category, labels, table.n_classes, growth)
+    n_groves = 20 if table.n_rows <= 1_000 else 10 if table.n_rows <= 25_000 else 4
+    trees, votes, gains = zip(
+        *context.spread(_grow_grove, plot, rng.integers(2**48, size=n_groves).tolist(), "Growing trees"),
+        strict=True,
     )
-    trees, sums, gains = [], np.zeros((n_rows, table.n_classes), np.float32), np.zeros(table.n_columns)
+    importance, shares = sum(gains) + 1e-9, sum(votes)
+    forest = Forest(bins, [tree for grove in trees for tree in grove], importance / importance.sum())
+    return forest, shares / shares.sum(axis=1, keepdims=True)
+
+
+def _grow_grove(plot: _Plot, seed: int) -> tuple[list[Tree], Floats, Floats]:
+    """Some trees, the sum of their out-of-bag votes, and each column's gain."""
+    rng, (n_rows, n_columns) = np.random.default_rng(seed), plot.codes.shape
+    size = min(2 * n_rows // 3, _MOST_ROWS_PER_TREE)
+    counts = np.zeros((BUCKETS + 1, plot.n_classes), np.int32)
+    per_class = np.zeros((3, plot.n_classes + 1), np.int64)
+    work = Scratch(np.arange(n_columns), np.empty(size, np.uint8), counts, *per_class)
+    nodes, votes = np.empty((2 * size, 4), np.int32), np.empty((2 * size, 2), np.int32)
+    room = Tree(nodes, votes, np.empty(size, np.int32), np.empty(size, np.float32))
+    trees, sums, gains = [], np.zeros((n_rows, plot.n_classes), np.float32), np.zeros(n_columns)
     places = np.empty(WALKERS, np.intp)
     for index, state in enumerate(rng.integers(2**48, size=_GROVE).tolist()):
         if index % 3 == 0:
             order = np.tile(rng.permutation(n_rows).astype(np.int32), 2)
         first = index % 3 * n_rows // 3
-        seen, unseen = order[first : first + size].copy(), order[first + size : first + n_rows]
+        seen, unseen = np.sort(order[first : first + size]), np.sort(order[first + size : first + n_rows])
         n_nodes, n_votes = grow(
-            by_column, table.schema.is_category, seen, labels[seen], growth, state, work, room, gains
+            plot.by_column, plot.is_category, seen, plot.labels[seen], plot.growth, state, work, room, gains
         )
         ends = (n_nodes, n_nodes, n_votes, n_votes)
         trees.append(Tree(*(part[:end].copy() for part, end in zip(room, ends, strict=True))))
-        add_votes(trees[-1], codes, unseen, places, sums)
+        add_votes(trees[-1], plot.codes, unseen, places, sums)
     return trees, sums, gains

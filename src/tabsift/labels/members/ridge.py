@@ -1,61 +1,43 @@
 """Kernel ridge regression on class indicators, with its closed-form leave-one-out."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.linalg import lapack
 
 from tabsift.labels.members.matrix import Matrix
 from tabsift.runtime.arrays import Floats
-from tabsift.runtime.context import blocks
 from tabsift.table import Table
-from tabsift.table.sampling import stratified_sample
 
-_MOST_ROWS = 2_000
-
-
-@dataclass(frozen=True, eq=False)
-class Ridge:
-    matrix: Matrix
-    scales: Floats
-    centres: Floats
-    coefficients: Floats
-    base: Floats
-
-    def probabilities(self, table: Table) -> Floats:
-        points = self.matrix.of(table) * self.scales
-        parts = [_kernel(points[rows], self.centres) @ self.coefficients for rows in blocks(len(points), 64)]
-        return _as_probabilities(self.base + np.concatenate(parts))
+_PENALTY = 1.0
+_FOCUS = 0.25
 
 
-def fit_ridge(
-    table: Table, matrix: Matrix, rng: np.random.Generator, penalty: float = 0.3, focus: float = 0.25, reach: float = 1.0
-) -> tuple[Ridge, Floats]:
-    rows = stratified_sample(table.labels, _MOST_ROWS, rng)
-    points = matrix.of(table.take(rows))
-    scales = (matrix.importance + 0.1 * matrix.importance.mean()) ** focus
-    scales = (scales / (reach * np.sqrt(2 * points.var(axis=0) @ scales**2) + 1e-3)).astype(np.float32)
-    centres = points * scales
-    base = table.class_counts / table.n_rows
-    targets = (np.eye(table.n_classes)[table.labels[rows]] - base).astype(np.float32)
-    gram = _kernel(centres, centres)
-    np.fill_diagonal(gram, 1 + penalty)
+def ridge_unseen(table: Table, matrix: Matrix) -> Floats:
+    """Each row's class shares from the fit to all other rows. Time is cubic in the rows."""
+    points = matrix.of(table)
+    points = _half_whitened(points * matrix.scales(points, _FOCUS))
+    gram = _laplace_kernel(points) + 1  # The constant stands for an intercept.
+    np.fill_diagonal(gram, 2 + _PENALTY)
+    # With A the inverse of the matrix, a row's left-out residual is its entry of Ay over its diagonal of A.
     root = lapack.strtri(lapack.spotrf(gram.T, lower=1, overwrite_a=1)[0], lower=1, overwrite_c=1)[0]
-    ridge = Ridge(matrix, scales, centres, root.T @ (root @ targets), base)
-    unseen = ridge.probabilities(table) if len(rows) < table.n_rows else np.empty(targets.shape)
-    left_out = targets - ridge.coefficients / np.einsum("ij,ij->j", root, root)[:, None]
-    unseen[rows] = _as_probabilities(base + left_out)
-    return ridge, unseen
+    targets = np.eye(table.n_classes, dtype=np.float32)[table.labels]
+    left_out = targets - root.T @ (root @ targets) / np.einsum("ij,ij->j", root, root)[:, None]
+    shares = np.maximum(left_out, 1e-6)
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _kernel(left: Floats, right: Floats) -> Floats:
-    values = left @ (-2 * right.T)
-    values += np.einsum("ij,ij->i", left, left)[:, None]
-    values += np.einsum("ij,ij->i", right, right)
+def _half_whitened(points: Floats) -> Floats:
+    """Shrink the directions that many columns share, so that the rest are heard too."""
+    centred = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
+    return centred @ (axes / (np.abs(variances) + 0.02 * variances.mean() + 1e-9) ** 0.25)
+
+
+def _laplace_kernel(points: Floats) -> Floats:
+    """``exp(-distance)``, in units of the root mean square distance."""
+    points = points / np.sqrt(2 * points.var(axis=0).sum() + 1e-9)
+    norms = np.einsum("ij,ij->i", points, points)
+    values = points @ (-2 * points.T)
+    values += norms[:, None]
+    values += norms
     np.sqrt(np.abs(values, out=values), out=values)
     return np.exp(np.negative(values, out=values), out=values)
-
-
-def _as_probabilities(estimates: Floats) -> Floats:
-    positive = np.maximum(estimates, 1e-6)
-    return positive / positive.sum(axis=1, keepdims=True)

@@ -1,0 +1,93 @@
+"""A neural network with one hidden layer of rectifiers, trained by AdamW (Loshchilov and Hutter, 2019)."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tabsift.labels.members.matrix import Matrix, with_constant
+from tabsift.labels.members.softmax import slipped, slipped_loss, softmax
+from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.context import Context, blocks
+from tabsift.runtime.native_threads import single_native_thread
+from tabsift.table import Table
+from tabsift.table.sampling import stratified_folds
+
+_FOLDS = 4
+_HIDDEN = 96
+_BATCH = 512
+_RATE = 0.04
+_FOCUS = 0.5
+_ASKED_AT_ONCE = 1_024
+
+
+class _Layers(NamedTuple):
+    """Weights. The biases are those of a constant input and a constant hidden unit."""
+
+    inner: Floats
+    outer: Floats
+
+    def forward(self, points: Floats) -> tuple[Floats, Floats]:
+        """Hidden units by rows, and classes by rows."""
+        hidden = self.inner @ points.T
+        hidden *= hidden > 0
+        hidden[0] = 1
+        return hidden, softmax(self.outer @ hidden)
+
+    def probabilities(self, points: Floats) -> Floats:
+        parts = [self.forward(points[rows])[1] for rows in blocks(len(points), _ASKED_AT_ONCE)]
+        return slipped(np.hstack(parts)).T
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """The networks of all folds, which new rows average."""
+
+    matrix: Matrix
+    scales: Floats
+    folds: list[_Layers]
+
+    def probabilities(self, table: Table) -> Floats:
+        points = with_constant(self.matrix.of(table) * self.scales)
+        return np.mean([layers.probabilities(points) for layers in self.folds], axis=0)
+
+
+def fit_network(
+    table: Table, matrix: Matrix, context: Context, rng: np.random.Generator
+) -> tuple[Network, Floats]:
+    """The network, and each row's probabilities from the fold that left it out."""
+    points = matrix.of(table)
+    scales = 2 * matrix.scales(points, _FOCUS)
+    points = with_constant(points * scales)
+    folds = stratified_folds(table.labels, _FOLDS, rng)
+    jobs = [(known, int(rng.integers(2**48))) for known, _ in folds]
+    trained = context.spread(_train, (points, table.labels, table.n_classes), jobs, "Training networks")
+    unseen = np.empty((table.n_rows, table.n_classes), np.float32)
+    for layers, (_, held_out) in zip(trained, folds, strict=True):
+        unseen[held_out] = layers.probabilities(points[held_out])
+    return Network(matrix, scales, trained), unseen
+
+
+@single_native_thread()
+def _train(data: tuple[Floats, Ints, int], job: tuple[Ints, int]) -> _Layers:
+    (points, labels, n_classes), (rows, seed) = data, job
+    rng = np.random.default_rng(seed)
+    n_steps = round(6 * len(rows) ** 0.5)
+    decay = min(0.5, 1_000 / len(rows))  # The fewer the rows, the sooner their mistakes are learned.
+    inner = rng.normal(0, 0.5, (_HIDDEN, points.shape[1])).astype(np.float32)
+    layers = _Layers(inner, np.zeros((n_classes, _HIDDEN), np.float32))
+    moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
+    for step, batch in enumerate(np.resize(rng.permutation(rows), (n_steps, _BATCH))):
+        inputs = points.take(batch, axis=0)
+        hidden, shares = layers.forward(inputs)
+        _, errors = slipped_loss(shares, labels[batch] == np.arange(n_classes)[:, None])
+        back = layers.outer.T @ errors
+        back *= hidden > 0
+        rate = _RATE * min((step + 1) / 20, 1 - step / n_steps)
+        gradients = (back @ inputs, errors @ hidden.T)
+        for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
+            gradient += 1e-10  # Keeps the moments of idle weights from becoming denormal, which is slow.
+            mean += 0.1 * (gradient - mean)
+            square += max(0.01, 1 / (step + 1)) * (gradient**2 - square)
+            layer -= rate * (mean / (np.sqrt(square) + 1e-3) + decay * layer)
+    return layers
