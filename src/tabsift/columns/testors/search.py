@@ -16,9 +16,9 @@ from tabsift.table import Table
 Testor: TypeAlias = tuple[int, ...]
 
 #: Word operations allowed for listing: a base, and so many more for each testor wanted.
-BASE_WORK, WORK_PER_TESTOR = 1 << 30, 1 << 15
+BASE_WORK, WORK_PER_TESTOR = 1 << 31, 1 << 17
 #: Drawing ends with so many testors, or after so many repeats in a row.
-_MOST_DRAWN, _MOST_REPEATS = 256, 12
+_MOST_DRAWN, _MOST_REPEATS = 128, 12
 
 
 class Testors(NamedTuple):
