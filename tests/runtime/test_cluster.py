@@ -93,6 +93,11 @@ def test_calls_arrive_unchanged_and_shared_objects_travel_once(client):
     wait_until(lambda: not any(client.has_what().values()))
 
 
+def test_even_two_calls_use_both_workers(client):
+    client.wait_for_workers(2)
+    assert len(set(Context(client=client).spread(lambda *_: os.getpid(), None, range(2)))) == 2
+
+
 def test_an_error_in_the_work_reaches_the_caller(client):
     def refuse(shared, item):
         raise InputError(f"{shared} {item}")

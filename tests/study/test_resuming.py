@@ -1,11 +1,12 @@
+import multiprocessing
 import os
 import sqlite3
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import psutil
 import pytest
 from sklearn.feature_selection import SelectKBest
 from sklearn.pipeline import make_pipeline
@@ -13,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tabsift import InputError
 from tabsift.study import run_study
+from tabsift.study.cores import run_on_cores
 from tabsift.study.identity import estimator_digest
 from tests.studies import ROOT, Logged, assert_same_results, logged, two_tables, wait_until
 
@@ -47,7 +49,7 @@ def test_a_study_killed_and_resumed_equals_an_unbroken_one(tmp_path):
 
 
 def test_cores_give_the_same_results_and_leave_no_process(tmp_path):
-    log, before = tmp_path / "fits.log", set(psutil.Process().children())
+    log = tmp_path / "fits.log"
     log.with_suffix(".hold").touch()
     methods = [Logged(str(log)), "random", "enn"]
     with ThreadPoolExecutor(1) as thread:
@@ -57,8 +59,22 @@ def test_cores_give_the_same_results_and_leave_no_process(tmp_path):
         finally:
             log.with_suffix(".hold").unlink()
     assert_same_results(running.result(), study_in(tmp_path / "one", methods=methods))
-    (other,) = set(logged(log)) - {os.getpid()}
-    assert other not in {process.pid for process in set(psutil.Process().children()) | before}
+    assert len(set(logged(log))) == 2
+    assert not set(logged(log)) & {process.pid for process in multiprocessing.active_children()}
+
+
+def test_a_process_that_dies_is_an_error_and_not_a_hang():
+    parent, over = os.getpid(), []
+
+    def work(shared, item):
+        if os.getpid() != parent:
+            os._exit(1)
+        while not over:
+            time.sleep(0.01)
+
+    with pytest.raises(InputError, match="died"):
+        list(run_on_cores(2, work, [(None, 0), (None, 1)]))
+    over.append(True)
 
 
 def test_only_changed_cells_run_again(tmp_path):

@@ -135,6 +135,15 @@ def test_named_selectors_select_for_the_downstream_classifier():
     assert (built["rofs"].classifier, built["other"].classifier) == (classifier, "1nn")
 
 
+def test_a_methods_notes_are_recorded():
+    class Chatty(ENN):
+        def select(self, table, context):
+            context.note("A budget ran out.")
+            return table.everything
+
+    assert study_of([Chatty(), "none"]).results["notes"].unique().tolist() == ["A budget ran out.", ""]
+
+
 def test_failures_are_reported_and_never_averaged():
     methods = {"fragile": FailsOnSmallTables(), "tree": DecisionTreeClassifier(), "1nn": "1nn"}
     study = study_of(methods | {"empty": VarianceThreshold(1e9)})

@@ -1,5 +1,7 @@
 """Run work on a Dask cluster. No other file imports Dask."""
 
+import itertools
+import logging
 import pickle
 import threading
 import uuid
@@ -26,6 +28,7 @@ def connect(address: str) -> Iterator[Any]:
     """Yield a client of the scheduler at `address`, once it has a worker."""
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise InputError("A cluster needs Dask. Install it with: pip install 'tabsift[dask]'") from error
     try:
@@ -42,7 +45,8 @@ def connect(address: str) -> Iterator[Any]:
             raise InputError(f"The cluster has no workers. Start one with: dask worker {address}") from error
         yield client
     finally:
-        client.close()
+        with silence_logging_cmgr(logging.CRITICAL):  # A lost scheduler would log a traceback here.
+            client.close()
 
 
 def run_on_cluster(
@@ -79,16 +83,24 @@ def _submit(client: Any, work: Callable[..., Any], calls: Sequence[tuple[Any, An
     sharing: dict[int, list[int]] = {}
     for position, (shared, _) in enumerate(calls):
         sharing.setdefault(id(shared), []).append(position)
+    threads = client.nthreads()
+    turns = itertools.cycle(threads)
     position_of: dict[Any, int] = {}
     for positions in sharing.values():
         parcel, name = _Parcel((work, calls[positions[0]][0])), uuid.uuid4().hex
         # Scattered data dies with its worker. A task stays with the scheduler, which can send it again.
         with _submitting, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
             common = client.submit(_hold, parcel, key=f"tabsift-shared-{name}")
-        # Dask deals out a group of keys with one dependency evenly, not just to the worker that holds it.
         keys = [(f"tabsift-{work.__name__.strip('_')}-{name}", position) for position in positions]
         items = [_Parcel(calls[position][1]) for position in positions]
-        futures = client.map(_call, [common] * len(items), items, key=keys)
+        # Dask deals out a large group of keys evenly, but leaves a small one where its shared object is.
+        if len(items) > 2 * sum(threads.values()):
+            futures = client.map(_call, [common] * len(items), items, key=keys)
+        else:
+            futures = [
+                client.submit(_call, common, item, key=key, workers=next(turns), allow_other_workers=True)
+                for item, key in zip(items, keys, strict=True)
+            ]
         position_of.update(zip(futures, positions, strict=True))
     return position_of
 

@@ -73,21 +73,23 @@ def make_fold(table: Table, protocol: Protocol, noise: float, fold: int) -> Fold
 
 
 def run_cell(shared: tuple[Table, Protocol], cell: Cell) -> dict[str, Any]:
-    """The cell's measurements, or the reason for its ``failure``."""
+    """The cell's measurements and the method's ``notes``, or the reason for its ``failure``."""
     table, protocol = shared
     try:
         fold = make_fold(table, protocol, cell.noise, cell.fold)
         estimator, classifier = (_seeded(given, fold.seed) for given in (cell.estimator, protocol.classifier))
+        context = Context()
         with single_native_thread():
             if is_reduction(estimator):
-                predicted, measures = _reduce(estimator, classifier, fold)
+                predicted, measures = _reduce(estimator, classifier, fold, context)
             else:
-                predicted, measures = _classify(estimator, fold)
+                predicted, measures = _classify(estimator, fold, context)
     except Exception as failure:  # Users' estimators can raise anything, and the other cells must go on.
         kind = "" if isinstance(failure, InputError) else f"{type(failure).__name__}: "
         return {"failure": kind + " ".join(str(failure).split())}
     truth = fold.held_out.labels
-    return {"error": error(truth, predicted), "balanced_error": balanced_error(truth, predicted), **measures}
+    scores = {"error": error(truth, predicted), "balanced_error": balanced_error(truth, predicted)}
+    return {**scores, **measures, "notes": " ".join(context.notes)}
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
@@ -99,9 +101,8 @@ def _seeded(estimator: Any, seed: int) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-def _reduce(estimator: Any, classifier: Any, fold: Fold) -> tuple[Ints, dict[str, float]]:
-    known, held_out, context = fold.known, fold.held_out, Context()
-    began = time.thread_time()
+def _reduce(estimator: Any, classifier: Any, fold: Fold, context: Context) -> tuple[Ints, dict[str, float]]:
+    known, held_out, began = fold.known, fold.held_out, time.thread_time()
     if isinstance(estimator, Selector):
         result: Selection | tuple[Table, Table] = estimator.select(known, context)
     else:
@@ -123,8 +124,8 @@ def _reduce(estimator: Any, classifier: Any, fold: Fold) -> tuple[Ints, dict[str
     return train(classifier, known, kept, context).classify(held_out, context), measures
 
 
-def _classify(estimator: Any, fold: Fold) -> tuple[Ints, dict[str, float]]:
-    context, began = Context(), time.thread_time()
+def _classify(estimator: Any, fold: Fold, context: Context) -> tuple[Ints, dict[str, float]]:
+    began = time.thread_time()
     trained = train(estimator, fold.known, fold.known.everything, context)
     measures = {"seconds": time.thread_time() - began, "rows_kept": 1.0, "columns_kept": 1.0}
     if isinstance(estimator, TableClassifier) and hasattr(trained.estimator, "rules_"):

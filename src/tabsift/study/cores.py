@@ -1,22 +1,24 @@
 """Run cells on this machine's cores.
 
-Small cells spend most of their time in Python, where threads would take turns, so each further
-core gets a process. This process starts on the cells at once, and a short study ends before
-the others have finished importing.
+Small cells hold the GIL for much of their time, so threads would take turns, and each further core
+gets a process. This process starts on the cells at once, so a short study never waits for the others
+to import.
 """
 
 import os
+import pickle
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import Pipe
 from queue import SimpleQueue
 from typing import Any
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+# loky's processes never import the user's script again, and its pickles carry a notebook's classes.
+from joblib.externals.loky.backend import get_context, reduction
 
 from tabsift.runtime.errors import InputError
 
@@ -25,41 +27,33 @@ def run_on_cores(
     n_cores: int, work: Callable[[Any, Any], Any], calls: Sequence[tuple[Any, Any]]
 ) -> Generator[tuple[int, Any], None, None]:
     """Yield the position of each ``(shared, item)`` and the result of `work` on it, as they finish."""
-    if min(n_cores, len(calls)) <= 1:
+    n_further = min(n_cores, len(calls)) - 1
+    if n_further < 1:
         yield from ((position, work(*call)) for position, call in enumerate(calls))
         return
     waiting = deque(enumerate(calls))
     finished: SimpleQueue[tuple[int, Any] | BaseException] = SimpleQueue()
 
-    def serve(run: Callable[..., Any], ready: Callable[[], Any]) -> None:
+    def serve(pipe: Any) -> None:
         try:
-            ready()
+            if pipe is not None:
+                pipe.recv()  # The process is ready.
             while call := _next(waiting):
-                finished.put((call[0], run(*call[1])))
+                finished.put((call[0], work(*call[1]) if pipe is None else _ask(pipe, call[1])))
+        except (EOFError, ConnectionError):
+            finished.put(InputError("A process of the study died, perhaps short of memory. Try fewer jobs."))
         except BaseException as error:
             finished.put(error)
 
-    helpers = [ProcessPoolExecutor(1) for _ in range(min(n_cores, len(calls)) - 1)]
-    try:
-        lanes = [(work, lambda: None)] + [
-            (partial(_run_in, helper, work), helper.submit(_get_ready, os.getpid(), work).result)
-            for helper in helpers
-        ]
-        for lane in lanes:
-            threading.Thread(target=serve, args=lane, daemon=True).start()
+    with ExitStack() as stack:
+        pipes = [stack.enter_context(_process(work)) for _ in range(n_further)]
+        stack.callback(waiting.clear)
+        for pipe in (None, *pipes):
+            threading.Thread(target=serve, args=(pipe,), daemon=True).start()
         for _ in calls:
-            outcome = finished.get()
-            if isinstance(outcome, BrokenProcessPool):
-                raise InputError(
-                    "A process of the study died, perhaps for lack of memory. Run it again with fewer jobs."
-                ) from outcome
-            if isinstance(outcome, BaseException):
+            if isinstance(outcome := finished.get(), BaseException):
                 raise outcome
             yield outcome
-    finally:
-        waiting.clear()
-        for helper in helpers:
-            helper.shutdown(kill_workers=True)
 
 
 def _next(waiting: deque[tuple[int, Any]]) -> tuple[int, Any] | None:
@@ -68,17 +62,38 @@ def _next(waiting: deque[tuple[int, Any]]) -> tuple[int, Any] | None:
     return None
 
 
-def _run_in(helper: Any, work: Callable[..., Any], *arguments: Any) -> Any:
-    return helper.submit(work, *arguments).result()
+def _ask(pipe: Any, call: tuple[Any, Any]) -> Any:
+    pipe.send_bytes(reduction.dumps(call))
+    return pipe.recv()
 
 
-def _get_ready(parent: int, work: Callable[..., Any]) -> None:
-    """Receiving `work` has imported its modules. Leave Ctrl-C to the parent, and never outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@contextmanager
+def _process(work: Callable[[Any, Any], Any]) -> Iterator[Any]:
+    """Yield the pipe to a process that answers calls."""
+    ours, theirs = Pipe()
+    process = get_context("loky").Process(target=_answer, args=(theirs, work, os.getpid()))
+    with theirs, ExitStack() as stack:
+        if (
+            threading.current_thread() is threading.main_thread()
+        ):  # It inherits this, and leaves Ctrl-C to us.
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        process.start()
+    try:
+        yield ours
+    finally:
+        process.terminate()
+        process.join()
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+def _answer(pipe: Any, work: Callable[[Any, Any], Any], parent: int) -> None:
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        pipe.send(None)
+        while True:
+            pipe.send(work(*pickle.loads(pipe.recv_bytes())))
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

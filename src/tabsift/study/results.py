@@ -76,7 +76,7 @@ class Study:
     ----------
     results
         One row for each cell: ``table``, ``method``, ``noise``, ``fold``, ``status`` (ok or failed),
-        the `MEASURES`, and ``failure``. A measure that does not apply is NaN.
+        the `MEASURES`, the method's ``notes``, and ``failure``. A measure that does not apply is NaN.
     groups
         The methods that are compared with each other: ``reductions``, ``classifiers`` or both.
     settings
@@ -90,9 +90,10 @@ class Study:
 
     @classmethod
     def of(cls, cells: list[dict[str, Any]], groups: dict[str, list[str]], settings: dict[str, Any]) -> Study:
-        columns = ["table", "method", "noise", "fold", "status", *MEASURES, "failure"]
+        columns = ["table", "method", "noise", "fold", "status", *MEASURES, "notes", "failure"]
         results = pd.DataFrame(cells, columns=columns).astype(dict.fromkeys(MEASURES, float))
-        results["failure"] = [cell.get("failure") or "" for cell in cells]
+        for name in ("notes", "failure"):
+            results[name] = [cell.get(name) or "" for cell in cells]
         results["status"] = np.where(results["failure"] == "", "ok", "failed")
         return cls(results, groups, settings)
 

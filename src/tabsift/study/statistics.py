@@ -82,7 +82,8 @@ def dominance(scores: ArrayLike) -> Mask:
     The Pareto front is the methods whose column is all false.
     """
     points = _rounded(scores)
-    return (points[:, None] <= points).all(axis=2) & (points[:, None] < points).any(axis=2)
+    nowhere_worse = np.asarray((points[:, None] <= points).all(axis=2))
+    return nowhere_worse & ~nowhere_worse.T
 
 
 def _rank_error(n_methods: int, n_tables: int) -> float:
