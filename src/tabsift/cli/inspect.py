@@ -57,11 +57,11 @@ def _show(found: dict[str, Any]) -> None:
     if classes := sorted(found["classes"].items(), key=lambda entry: -entry[1]):
         show()
         total = sum(found["classes"].values())
-        rows = [
+        shares = [
             (_shortened(name), f"{count:,}", f"{count / total:.1%}")
             for name, count in classes[:_MOST_CLASSES]
         ]
-        show_table(("Class", "Rows", "Share"), rows, "<>>")
+        show_table(("Class", "Rows", "Share"), shares, "<>>")
         if len(classes) > _MOST_CLASSES:
             show(f"and {len(classes) - _MOST_CLASSES:,} more, which --json lists")
     if unlabelled := found["unlabelled"]:

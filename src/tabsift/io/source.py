@@ -117,7 +117,8 @@ def _relabelled(column: Cells, relabel: Mapping[int, Any]) -> Cells:
     # Of a class's spellings, prefer the one by which it is known.
     row_of |= {label: row for label in row_of if (row := text.index(label).as_py()) >= 0}
     row_of = {text[row].as_py(): row for row in row_of.values()} | row_of
-    n_rows, new = len(text), []
+    n_rows = len(text)
+    new: list[str] = []
     sources = np.arange(n_rows)
     for position, label in relabel.items():
         spelled = category_text(label)

@@ -124,9 +124,9 @@ class _Reader:
             ]
         if gaps := sorted((self.gaps | self.gaps_among_numbers) - {""}):
             made.append(Decision("missing cells", f"marked {listing(list(map(repr, gaps)))}", "--missing"))
-        return made + [
-            Decision(topic, listing(said, 4), *rest) for (topic, *rest), said in self.remarks.items()
-        ]  # type: ignore[arg-type]
+        for (topic, option, notable), said in self.remarks.items():
+            made.append(Decision(topic, listing(said, 4), option, notable))
+        return made
 
     def _kind(self, cells: Cells) -> Kind | None:
         """The kind that is fixed for a column, by the user or else by the file."""
@@ -180,11 +180,8 @@ class _Reader:
 
     def _are_codes(self, text: Any) -> bool:
         # Parquet has types, so a few whole numbers stored as text were meant as text.
-        return are_codes(text) or (
-            self.grid.arrow_schema is not None
-            and not spells_numbers(text[:_SAMPLE].to_pandas())
-            and matches(text, r"\d+").all()
-        )
+        typed = self.grid.arrow_schema is not None and bool(matches(text, r"\d+").all())
+        return are_codes(text) or (typed and not spells_numbers(text[:_SAMPLE].to_pandas()))
 
     def _readings(self, cells: Cells, kind: Kind, text: Any) -> Readings:
         if kind is Kind.NUMBER:
