@@ -101,7 +101,7 @@ def _show(result: dict[str, Any]) -> None:
     )
     if quality := result["quality"]:
         show(
-            f"Rows classified with certainty: {quality['kept']:.1%}, against {quality['all']:.1%} with every column."
+            f"They classify {quality['kept']:.1%} of rows with certainty; all columns, {quality['all']:.1%}."
         )
     show()
     if weights:

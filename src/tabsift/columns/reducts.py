@@ -56,12 +56,15 @@ class ReductSelector(ColumnSelector):
         system = DecisionSystem.of(table, self.discretiser, self.n_bins, self.tolerance)
         if n_conflicts := system.n_rows - system.n_certain:
             context.note(
-                f"Conflicts: {counted(n_conflicts, 'row')} of {system.n_rows:,} match a row of another class in "
-                "every column, with numbers in bins. No choice of columns classifies them with certainty."
+                f"Conflicts: {counted(n_conflicts, 'row')} of {system.n_rows:,} match a row of another "
+                "class in every column, with numbers in bins, so no columns classify them with certainty."
             )
         if system.enough <= 0:
             context.note("Any column suffices when no row has to be certain, so this reduct says little.")
         found = self._search(table, system, context)
+        if len(reduct := found.sets[0]) == 1 and system.quality(reduct) == 1:
+            name = table.schema.names[reduct[0]]
+            context.note(f"Column {name!r} alone gives every label. If it copies the label, it is a leak.")
         distinct = {tuple(columns): columns for columns in found.sets}
         return found._replace(sets=list(distinct.values()))
 

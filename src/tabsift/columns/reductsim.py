@@ -23,12 +23,13 @@ class ReductSim(ReductSelector, WeightLearner):
     tolerance
         The share of all rows that may cease to be classified with certainty. Raise it for noisy labels.
     minimal
-        Pass over a column that is needed and go on dropping, which gives a true reduct. The paper stops
-        there. Whichever set is not chosen is the alternative.
+        Pass over a column that is needed and go on dropping, which gives a true reduct. False stops
+        there, as the paper does. Whichever set is not chosen is the alternative.
     discretiser, n_bins
         ``"width"`` cuts each number into `n_bins` equal parts, and ``"mdl"`` by class entropy.
     threshold
-        The similarity at which rows are alike. ``"auto"`` makes as many pairs alike as share a class.
+        The similarity at which rows are alike. ``"auto"`` gives each particle the one that makes as many pairs
+        alike as share a class.
     n_particles, n_iterations
         The size of the swarm, and its number of moves.
     random_state
@@ -54,7 +55,7 @@ class ReductSim(ReductSelector, WeightLearner):
         self,
         tolerance: float = 0.0,
         *,
-        minimal: bool = False,
+        minimal: bool = True,
         discretiser: str = "width",
         n_bins: int = 10,
         threshold: float | str = "auto",

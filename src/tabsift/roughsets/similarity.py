@@ -4,7 +4,7 @@ import numpy as np
 
 from tabsift.roughsets.similarity_kernel import fill_similarities
 from tabsift.runtime.arrays import Floats
-from tabsift.table import Schema, Table
+from tabsift.table import Schema
 
 #: A similarity this little below a threshold still reaches it.
 SLACK = 1e-12
@@ -28,9 +28,3 @@ def similarities(schema: Schema, weights: Floats, cells: Floats, prototypes: Flo
         result,
     )
     return result
-
-
-def thresholds_for(sample: Table, weights: Floats, shares: Floats) -> Floats:
-    """The thresholds at which these shares of a small table's pairs are similar."""
-    matrix = similarities(sample.schema, weights, sample.cells, sample.cells)
-    return np.quantile(matrix[np.tril_indices(sample.n_rows, -1 if sample.n_rows > 1 else 0)], 1 - shares)

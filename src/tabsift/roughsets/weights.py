@@ -7,16 +7,15 @@ import numpy as np
 
 from tabsift.estimators import TableEstimator
 from tabsift.estimators.constraints import Constraint, number, one_of, whole
-from tabsift.roughsets.quality import SimilarityQuality
-from tabsift.roughsets.similarity import thresholds_for
+from tabsift.roughsets.quality import BalancedQuality, SimilarityQuality
 from tabsift.roughsets.swarm import maximise
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 from tabsift.table.sampling import stratified_sample
 
-#: Pairs times columns that the swarm may store: 128 MB.
-_MOST_TERMS = 1 << 25
+#: Pairs times columns that the swarm may store: 64 MB.
+_MOST_TERMS = 1 << 24
 _FEWEST_PAIRS, _PAIRS_PER_ROW = 100_000, 25
 
 
@@ -34,25 +33,21 @@ class WeightLearner(TableEstimator):
     n_iterations: int
 
     def learn_weights(self, table: Table, rng: np.random.Generator, context: Context) -> Floats:
-        """One weight for each feature. They sum to 1.
-
-        A column with one value weighs nothing, since it would only lower the threshold. An automatic
-        threshold makes as many pairs similar, under equal weights, as share a class: θ is 1 only if
-        neighbourhoods are as large as classes, and with a stricter one the swarm drops columns to widen them.
-        """
+        """One weight for each feature, summing to 1. A column with a single value weighs nothing."""
         sample = _sample(table, rng, context)
         varies = np.fmax.reduce(sample.cells) > np.fmin.reduce(sample.cells)
         if varies.sum() < 2:
             return varies / 1.0 if varies.any() else np.full(table.n_columns, 1 / table.n_columns)
         sample = sample.take(columns=varies)
-        if isinstance(self.threshold, str):
-            same_class = np.sum((sample.class_counts / sample.n_rows) ** 2)
-            threshold = thresholds_for(sample, np.ones(sample.n_columns), np.array([same_class]))[0]
-        else:
-            threshold = self.threshold
-        quality = SimilarityQuality(sample, float(threshold))
+        threshold = self.threshold
+        quality = (
+            BalancedQuality(sample, rng)
+            if isinstance(threshold, str)
+            else SimilarityQuality(sample, threshold)
+        )
 
-        positions = rng.random((self.n_particles, sample.n_columns))
+        # Cubed, since uniform draws all lie near equal weights once normalised, and the swarm stalls there.
+        positions = rng.random((self.n_particles, sample.n_columns)) ** 3
         positions[0] = 0.5
         best = maximise(lambda swarm: quality(_normalised(swarm), context), positions, self.n_iterations, rng)
         weights = np.zeros(table.n_columns)

@@ -7,7 +7,6 @@ import numpy as np
 from tabsift.columns.reducts import DISCRETISING
 from tabsift.estimators.constraints import Constraint, one_of, whole
 from tabsift.roughsets import SLACK, DecisionSystem, similarities
-from tabsift.roughsets.similarity import thresholds_for
 from tabsift.roughsets.weights import WeightLearner
 from tabsift.rules.irbasir_kernel import cover_seeds
 from tabsift.rules.learner import RuleLearner
@@ -43,6 +42,7 @@ class IRBASIR(RuleLearner, WeightLearner):
     threshold
         The similarity at which rows are alike. ``"auto"`` tries ten by validation within the training rows,
         and takes the lowest, which gives the fewest rules, that is within 0.005 of the best accuracy.
+        The swarm, which runs first, then sets its own as in `ReductSim`.
     n_particles, n_iterations
         The size of the swarm, and its number of moves.
     max_rows
@@ -172,7 +172,7 @@ def restricted(weights: Floats, reduct: Ints) -> Floats:
 
 
 def cover(table: Table, weights: Floats, threshold: float) -> tuple[Floats, Ints]:
-    """The paper's GenRules: prototypes, which are blank in the columns that weigh nothing, and their labels."""
+    """The paper's GenRules: prototypes, blank in the columns that weigh nothing, and their labels."""
     weighed = table.take(columns=weights > 0)
     schema, cells, labels = weighed.schema, weighed.cells, np.array(table.labels, dtype=np.intp)
     by_column, block = np.asfortranarray(cells), min(64, _BLOCK_TERMS // cells.size + 1)
@@ -192,7 +192,11 @@ def _rules(
 ) -> RuleSet:
     """The rules, most trusted first, less those that could never decide: blank or repeated prototypes."""
     prototypes = np.where(weights > 0, prototypes, np.nan)
-    rules = similarity_rules(table, prototypes, labels, weights, threshold, context)
+    rules = [
+        rule
+        for part in blocks(len(labels), 512)  # Counting for all at once takes memory in rows times rules.
+        for rule in similarity_rules(table, prototypes[part], labels[part], weights, threshold, context)
+    ]
     distinct: dict[bytes, int] = {}
     for at in np.argsort([-(rule.correct + 1) / (rule.covered + 2) for rule in rules], kind="stable"):
         distinct.setdefault(prototypes[at].tobytes(), at)
@@ -202,9 +206,10 @@ def _rules(
 
 def _thresholds(table: Table, weights: Floats, rng: np.random.Generator) -> Floats:
     """Ascending thresholds at which a row is similar to anything from 40% of the rows to about one."""
-    sample = table.take(stratified_sample(table.labels, 500, rng))
+    sample = table.cells[stratified_sample(table.labels, 500, rng)]
+    pairs = similarities(table.schema, weights, sample, sample)[np.tril_indices(len(sample), -1)]
     shares = np.geomspace(0.4, min(0.4, 1 / table.n_rows), _N_THRESHOLDS)
-    gaps = 1 - thresholds_for(sample, weights, shares)
+    gaps = 1 - np.quantile(pairs if len(pairs) else [1.0], 1 - shares)
     return np.unique(
         [round(1 - float(f"{gap:.2g}"), 9) for gap in gaps.clip(0, 0.99)]
     )  # Short enough to read.

@@ -47,7 +47,8 @@ def cover_seeds(
 ) -> None:
     """Give each of `seeds` that is still unused a prototype and a class, and mark the rows that it uses.
 
-    `similar` is seeds by rows, and the answers go in each seed's own row. `members` and `tally` are scratch space.
+    `similar` is seeds by rows, and the answers go in each seed's own row.
+    `members` and `tally` are scratch space.
     """
     for at in range(len(seeds)):
         seed = seeds[at]
