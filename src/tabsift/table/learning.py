@@ -59,6 +59,8 @@ def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
         if absent := [repr(name) for name in schema.names if name not in position_of]:
             raise InputError(f"The table lacks {counted(len(absent), 'needed column')}: {listing(absent)}.")
         positions = [position_of[name] for name in schema.names]
+    elif frame.shape[1] != schema.n_given:
+        raise InputError(f"X has {counted(frame.shape[1], 'column')}, but training had {schema.n_given:,}.")
     return Table(schema, _encode(list(schema.columns), frame, positions), np.full(len(frame), -1, np.intp))
 
 
