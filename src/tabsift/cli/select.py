@@ -1,0 +1,141 @@
+"""``tabsift select``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tabsift.cli import options
+from tabsift.cli.reading import open_source, reading_options
+from tabsift.runtime.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from tabsift.io import ReadOptions, Source
+    from tabsift.study.select_check import CheckedSelection
+
+
+@click.command("select")
+@options.file
+@click.option("--method", default="sift", metavar="NAME", help="See `tabsift methods`.  [default: sift]")
+@click.option(
+    "--for",
+    "classifier",
+    type=click.Choice(options.CLASSIFIER_NAMES, case_sensitive=False),
+    default="1nn",
+    help="The classifier that will learn from the result.  [default: 1nn]",
+)
+@click.option("--max-rows", type=click.IntRange(1), metavar="N", help="Keep at most this many rows.")
+@click.option("--max-columns", type=click.IntRange(1), metavar="N", help="Keep at most this many features.")
+@options.output_path("--output", "Write the kept rows and columns, in the format of the extension.")
+@options.output_path("--model", "Save the kept rows as a 1-NN model for `tabsift predict`.", "FILE.json")
+@click.option("--no-check", is_flag=True, help="Skip the held-out verdict.")
+@options.parameters
+@reading_options
+@options.seed
+@options.jobs
+@options.scheduler
+@options.force
+@options.as_json
+def command(
+    file: str,
+    method: str,
+    classifier: str,
+    max_rows: int | None,
+    max_columns: int | None,
+    output: Path | None,
+    model: Path | None,
+    no_check: bool,
+    parameters: dict[str, Any],
+    reading: ReadOptions,
+    seed: int,
+    jobs: int,
+    scheduler: str | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Keep the few rows and columns that matter."""
+    from tabsift.cli.running import running
+    from tabsift.cli.terminal import show_json, tell
+    from tabsift.io import check_output, check_table_output
+    from tabsift.registry import Family, find_method
+    from tabsift.study.select_check import select_and_check
+
+    if output:
+        check_table_output(output, force)
+    if model:
+        check_output(model, force)
+        if classifier != "1nn":
+            raise InputError(
+                f"--model saves a 1-NN model, but these rows would be chosen --for {classifier}."
+            )
+    source = open_source(file, reading)
+    chosen = find_method(method, Family.JOINT, Family.ROWS, Family.COLUMNS)
+    limits = {name: most for name, most in (("max_rows", max_rows), ("max_columns", max_columns)) if most}
+    selector = chosen.build(limits | parameters, seed)
+    if "classifier" in parameters:
+        raise InputError("Name the classifier with --for, so that the verdict judges the same one.")
+    if "classifier" in selector.get_params():
+        selector.set_params(classifier=classifier)
+
+    with running(jobs, scheduler) as context:
+        result = select_and_check(source.table, selector, classifier, context, seed, check=not no_check)
+    summary = _summary(chosen.name, source, result)
+    if output:
+        source.write(
+            output, summary["rows"], [*summary["columns"], source.target, *source.identifiers], force=force
+        )
+        tell(f"Wrote {output}.")
+    if model:
+        from tabsift.models import save_prototypes
+
+        save_prototypes(source.table, result.selection, summary["rows"], model, force)
+        tell(f"Wrote {model}.")
+    if as_json:
+        show_json(summary)
+    else:
+        _show(summary, result)
+
+
+def _summary(method: str, source: Source, result: CheckedSelection) -> dict[str, Any]:
+    table, kept = result.table, result.table[result.selection]
+    return {
+        "method": method,
+        "target": source.target,
+        "rows": source.positions[result.selection.rows],
+        "columns": kept.schema.names,
+        "n_rows_before": table.n_rows,
+        "n_columns_before": table.n_columns,
+        "classes": {
+            str(label): {"before": before, "after": after}
+            for label, before, after in zip(
+                table.schema.classes, table.class_counts, kept.class_counts, strict=True
+            )
+        },
+        "set_aside": {column.name: column.kind for column in table.schema.set_aside},
+        "unlabelled": source.unlabelled,
+        "path": None if result.path is None else result.path.to_dict("records"),
+        "verdict": result.verdict and result.verdict.to_dict(),
+        "notes": result.notes,
+    }
+
+
+def _show(summary: dict[str, Any], result: CheckedSelection) -> None:
+    from tabsift.cli.terminal import show, show_table
+    from tabsift.cli.verdict import show_verdict
+
+    counts = [
+        ("Columns", summary["n_columns_before"], len(summary["columns"])),
+        ("Rows", summary["n_rows_before"], len(summary["rows"])),
+        *((f"  {label}", count["before"], count["after"]) for label, count in summary["classes"].items()),
+    ]
+    show_table(
+        [f"Selected by {summary['method']}", "Before", "After", "Kept"],
+        [(name, f"{before:,}", f"{after:,}", f"{after / before:.1%}") for name, before, after in counts],
+        align="<>>>",
+    )
+    show()
+    show(f"Kept columns: {listing(summary['columns'], most=40)}")
+    if result.verdict:
+        show_verdict(result.verdict)

@@ -1,0 +1,76 @@
+"""The points on which prototypes are scored: the rows, and synthetic rows near them."""
+
+import numpy as np
+
+from tabsift.joint.sift.guide import Guide
+from tabsift.joint.sift.search_kernel import Problem
+from tabsift.neighbors import Neighbors
+from tabsift.neighbors.tiles import FAR, in_lanes
+from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.context import Context
+from tabsift.runtime.lanes import LANES
+from tabsift.table import Schema
+
+#: Small tables get more synthetic points per row, up to about this many points in all.
+POINTS = 2500
+MOST_CROSSES = 10
+#: A synthetic number strays from its parents by this share of the gap between them.
+JITTER = 0.5
+#: A class that is r times rarer than the largest counts r to this power as much per row.
+BALANCE = 0.3
+_MATES = 5
+_CREDIT_PER_POINT = 256
+
+
+def pose_problem(guide: Guide, candidates: Ints, rng: np.random.Generator) -> tuple[Problem, float]:
+    """The search problem, and the credit that one row is worth with its synthetic points."""
+    table = guide.table
+    crosses = min(max(1, POINTS // table.n_rows - 1), MOST_CROSSES)
+    synthetic_cells, synthetic_labels = _crossed(guide, crosses, rng)
+    points = _coordinates(table.schema, np.vstack([table.cells, synthetic_cells]), FAR)
+    credits = np.vstack([guide.soft_labels, synthetic_labels]) * _class_weights(guide.soft_labels)
+    origins = np.full(len(points), -1, dtype=np.float32)
+    origins[candidates] = np.arange(len(candidates))
+    problem = Problem(
+        _coordinates(table.schema, table.cells[candidates], -FAR),
+        table.labels[candidates],
+        in_lanes(points),
+        in_lanes(np.round(_CREDIT_PER_POINT * credits).astype(np.float32)),
+        in_lanes(origins),
+    )
+    problem.credits[-1, :, (len(points) - 1) % LANES + 1 :] = 0
+    return problem, _CREDIT_PER_POINT * (1.0 + crosses)
+
+
+def _crossed(guide: Guide, crosses: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Cells and soft labels of rows that take each cell from a row or from one of its near classmates."""
+    table = guide.table
+    first = np.repeat(np.arange(table.n_rows), crosses)
+    second = _near_classmates(guide)[first, rng.integers(_MATES, size=len(first))]
+    a, b = table.cells[first], table.cells[second]
+    spread = np.nan_to_num(np.abs(a - b)) * (JITTER * ~table.schema.is_category)
+    cells = np.where(rng.random(a.shape) < 0.5, a, b) + spread * rng.standard_normal(a.shape)
+    return cells, (guide.soft_labels[first] + guide.soft_labels[second]) / 2
+
+
+def _near_classmates(guide: Guide) -> Ints:
+    likely = guide.soft_labels.argmax(axis=1)
+    mates = np.empty((len(likely), _MATES), dtype=np.intp)
+    for label in np.unique(likely):
+        rows = np.flatnonzero(likely == label)
+        found = Neighbors(guide.table.take(rows)).among_themselves(_MATES, Context()).rows
+        # A small class repeats the mates that it has, and a lone row is its own.
+        mates[rows] = rows[found[:, np.arange(_MATES) % max(1, len(rows) - 1)]]
+    return mates
+
+
+def _class_weights(soft_labels: Floats) -> Floats:
+    sizes = soft_labels.sum(axis=0) + 1
+    weights = sizes**-BALANCE
+    return weights * sizes.sum() / (weights * sizes).sum()
+
+
+def _coordinates(schema: Schema, cells: Floats, missing_at: float) -> Floats:
+    """Places at which ``min(gap², 1)`` is a column's HEOM term."""
+    places = np.where(schema.is_category, 2 * cells, (cells - schema.lows) / schema.spans)
+    return np.where(np.isnan(places), missing_at, places).astype(np.float32)

@@ -1,0 +1,96 @@
+"""Prototypes and columns for 1-NN, from few to many.
+
+The search maximises the soft label that each scoring point gives to its nearest prototype's class,
+less a price for each prototype and column. Lowering the prices traces the path.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tabsift.joint.sift.budget import Budget
+from tabsift.joint.sift.choice import Path
+from tabsift.joint.sift.guide import Guide
+from tabsift.joint.sift.problem import pose_problem
+from tabsift.joint.sift.search import Search
+from tabsift.joint.sift.validation import Step, Validation
+from tabsift.rows import CNN
+from tabsift.runtime.context import Context
+from tabsift.table import Selection, Table
+from tabsift.table.sampling import stratified_sample
+
+#: Prices are in rows classified rightly. Columns are chosen at the anchor, and revised on the way from it.
+ANCHOR_PRICE = 0.15
+LOWEST_PRICE = 0.03
+COLUMN_PRICE = 0.35
+#: A prototype's own label must have this soft share.
+LEAST_CONFIDENCE = 0.75
+#: Beyond this many rows, the anchor and the column price grow in proportion.
+_PRICED_ROWS = 1000
+_COARSER_STEPS = 4
+_MOST_CONDENSED = 50_000
+_SCARCE_CLASS = 5
+
+
+def sample_size(n_rows: int) -> int:
+    """How many rows the search works on."""
+    return min(n_rows, max(20_000, int(60 * n_rows**0.5)))
+
+
+def prices(n_rows: int) -> tuple[list[float], int]:
+    """Prototype prices from the highest down, and the anchor's place among them."""
+    price = ANCHOR_PRICE * max(1.0, sample_size(n_rows) / _PRICED_ROWS) * 2**_COARSER_STEPS
+    return [price / 2**step for step in range(int(np.log2(price / LOWEST_PRICE)) + 1)], _COARSER_STEPS
+
+
+def prototype_path(validation: Validation, budget: Budget, seed: int, context: Context) -> Path:
+    """Prototypes at every price; then, in case the audit misleads, selections that rely on it less."""
+    n_rows = validation.guides[-1].table.n_rows
+    if sample_size(n_rows) < n_rows:
+        context.note(f"Sift drew its prototypes from a sample of {sample_size(n_rows):,} rows.")
+
+    def trace(guide: Guide) -> list[Selection]:
+        return prototypes_by_price(guide, *prices(n_rows), budget, np.random.default_rng(seed), context)
+
+    paths = context.map(trace, validation.guides, "Choosing prototypes")
+    found = [validation.step(None, selections) for selections in zip(*paths, strict=True)]
+
+    def cautious() -> Iterator[Step]:
+        if n_rows <= _MOST_CONDENSED:
+            yield validation.step(None, [_condensed(guide.table, context) for guide in validation.guides])
+        columns = [path[-1].columns for path in paths]
+        rows = [guide.credible_rows() for guide in validation.guides]
+        yield validation.step(None, list(map(Selection, rows, columns)))
+
+    return Path(found, cautious(), validation.untouched(None))
+
+
+def _condensed(table: Table, context: Context) -> Selection:
+    """Hart's consistent subset with the smallest classes whole, which mimics 1-NN on everything."""
+    scarce = np.flatnonzero(table.class_counts[table.labels] <= _SCARCE_CLASS)
+    return Selection.of(np.concatenate([CNN().select_rows(table, context), scarce]), table.everything.columns)
+
+
+def prototypes_by_price(
+    guide: Guide, levels: list[float], anchor: int, budget: Budget, rng: np.random.Generator, context: Context
+) -> list[Selection]:
+    """A selection for each price."""
+    sample = stratified_sample(guide.table.labels, sample_size(guide.table.n_rows), rng)
+    guide = guide.take(sample)
+    candidates = guide.credible_rows(LEAST_CONFIDENCE)
+    problem, row_credit = pose_problem(guide, candidates, rng)
+    column_price = COLUMN_PRICE * max(1.0, len(sample) / _PRICED_ROWS)
+
+    def search_at(level: int) -> Search:
+        price = levels[level]
+        return Search(
+            problem, price * row_credit, max(column_price, price / 2) * row_credit, budget, rng, context
+        )
+
+    seeds = np.searchsorted(candidates, guide.representatives)
+    found = {anchor: search_at(anchor).from_scratch(seeds, guide.column_order)}
+    for level in (*range(anchor - 1, -1, -1), *range(anchor + 1, len(levels))):
+        found[level] = search_at(level).from_neighbour(found[level + 1 if level < anchor else level - 1])
+    return [
+        Selection.of(sample[candidates[found[level].rows]], found[level].columns) for level in sorted(found)
+    ]

@@ -1,0 +1,128 @@
+"""Rows and columns for a classifier other than 1-NN, found by asking that classifier.
+
+A handful of prototypes would starve it. Instead the credible rows are thinned: first the columns
+that it leans on least, then the rows that it learns least from.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from tabsift.joint.sift.budget import Budget
+from tabsift.joint.sift.choice import Path, smallest_near_best
+from tabsift.joint.sift.guide import Guide
+from tabsift.joint.sift.validation import Step, Validation
+from tabsift.learners import most_training_rows, resolve_classifier, train
+from tabsift.runtime.arrays import Ints
+from tabsift.runtime.context import Context
+from tabsift.table import Selection, Table
+from tabsift.table.sampling import stratified_sample
+
+#: Each step keeps this share of the columns, or of the rows.
+COLUMN_STEP, ROW_STEP = 0.75, 0.6
+#: An easy row's chance of staying, beside a doubt of at most 1 for a hard one.
+EASY_ROW_CHANCE = 0.1
+#: Thinning stops this far above the best error.
+_GIVE_UP = 0.025
+#: Wider tables are halved by the audit's ranking, since shuffling each column would take too long.
+_MOST_SHUFFLED_COLUMNS = 64
+_SHUFFLED_ROWS = 400
+_STAND_IN_TREES = 32
+
+
+def thinning_path(
+    validation: Validation, classifier: Any, tolerance: float, budget: Budget, seed: int, context: Context
+) -> Path:
+    """Thin the columns as far as they allow, then the rows."""
+    learner, guides = _stand_in(classifier), validation.guides
+    orders = [_rows_by_worth(guide, np.random.default_rng(seed)) for guide in guides]
+    fewest_rows = len(guides[-1].representatives)
+    top_share = min(1.0, budget.rows / len(orders[-1]))
+
+    def selections(share: float, columns: list[Ints]) -> list[Selection]:
+        counts = [min(max(round(share * len(order)), fewest_rows), budget.rows) for order in orders]
+        return [
+            Selection.of(order[:count], kept)
+            for order, count, kept in zip(orders, counts, columns, strict=True)
+        ]
+
+    def narrowing() -> Iterator[list[Selection]]:
+        current = selections(top_share, [guide.table.everything.columns for guide in guides])
+        while True:
+            if (width := len(current[-1].columns)) <= budget.columns:
+                yield current
+            if width == 1:
+                return
+            fewer = (
+                width // 2 if width > _MOST_SHUFFLED_COLUMNS else min(width - 1, ceil(COLUMN_STEP * width))
+            )
+            ranked = context.map(
+                lambda pair: _columns_by_worth(pair[0], pair[1], learner, seed, context),
+                list(zip(guides, current, strict=True)),
+            )
+            fewer = max(fewer, budget.columns) if width > budget.columns else fewer
+            current = selections(top_share, [columns[:fewer] for columns in ranked])
+
+    def shortening(columns: list[Ints]) -> Iterator[list[Selection]]:
+        share = top_share
+        while (share := share * ROW_STEP) * len(orders[-1]) >= 2 * fewest_rows:
+            yield selections(share, columns)
+
+    def follow(
+        trail: Iterator[list[Selection]], best: float, label: str
+    ) -> tuple[list[Step], list[list[Selection]]]:
+        steps, tried = [], []
+        for current in trail:
+            with context.progress(label, 1):
+                steps.append(validation.step(learner, current))
+            tried.append(current)
+            if steps[-1].error > (best := min(best, steps[-1].error)) + _GIVE_UP:
+                break
+        return steps[::-1], tried[::-1]
+
+    narrowed, tried = follow(narrowing(), 1.0, "Thinning columns")
+    place = smallest_near_best(narrowed, tolerance)
+    columns = [selection.columns for selection in tried[place]]
+    shortened, _ = follow(shortening(columns), narrowed[place].error, "Thinning rows")
+    return Path([*shortened, *narrowed[place:]], iter(()), validation.untouched(learner))
+
+
+def _stand_in(classifier: Any) -> Any:
+    """The classifier, with fewer trees if it is a forest: enough to compare selections."""
+    learner = clone(resolve_classifier(classifier))
+    parameters = learner.get_params(deep=False)
+    if "bootstrap" in parameters and "n_estimators" in parameters:
+        learner.set_params(n_estimators=min(parameters["n_estimators"], _STAND_IN_TREES))
+    return learner
+
+
+def _rows_by_worth(guide: Guide, rng: np.random.Generator) -> Ints:
+    """The credible rows: one of each class, then at random, favouring hard rows and small classes."""
+    rows, table = guide.credible_rows(), guide.table
+    chances = (EASY_ROW_CHANCE + 1 - guide.confidence[rows]) / np.sqrt(table.class_counts[table.labels[rows]])
+    waits = rng.exponential(size=len(rows)) / chances
+    waits[np.isin(rows, guide.representatives)] = 0
+    return rows[np.argsort(waits, kind="stable")]
+
+
+def _columns_by_worth(guide: Guide, kept: Selection, learner: Any, seed: int, context: Context) -> Ints:
+    """The kept columns, by how much shuffling each moves the classifier away from the soft labels."""
+    if len(kept.columns) > _MOST_SHUFFLED_COLUMNS:
+        return guide.column_order[np.isin(guide.column_order, kept.columns)]
+    rng, labels = np.random.default_rng(seed), guide.table.labels
+    rows = kept.rows[stratified_sample(labels[kept.rows], most_training_rows(learner), rng)]
+    known = guide.table.take(rows, kept.columns)
+    trained = train(learner, known, known.everything, context)
+
+    # Small tables repeat their rows, each time with other donors.
+    probes = np.resize(stratified_sample(known.labels, _SHUFFLED_ROWS, rng), _SHUFFLED_ROWS)
+    donors = known.cells[rng.integers(known.n_rows, size=len(probes))]
+    shuffled = np.vstack(
+        [np.where(mask, donors, known.cells[probes]) for mask in np.eye(known.n_columns, dtype=bool)]
+    )
+    answers = trained.probabilities(Table(known.schema, shuffled, np.full(len(shuffled), -1)), context)
+    misses = answers.reshape(known.n_columns, len(probes), -1) - guide.soft_labels[rows[probes]]
+    return kept.columns[np.argsort(-np.square(misses).sum(axis=(1, 2)), kind="stable")]

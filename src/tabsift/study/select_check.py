@@ -1,0 +1,42 @@
+"""A selection from a whole table, with the evidence about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from tabsift.estimators import Selector
+from tabsift.joint.sift import Sift
+from tabsift.runtime.context import Context
+from tabsift.study.verdict import Verdict, judge
+from tabsift.table import Selection, Table
+
+
+@dataclass(frozen=True, eq=False)
+class CheckedSelection:
+    """What ``tabsift select`` found.
+
+    Attributes
+    ----------
+    path
+        Sift's size-against-error path, as in ``Sift.path_``; other methods have none.
+    """
+
+    table: Table
+    selection: Selection
+    path: pd.DataFrame | None
+    verdict: Verdict | None
+    notes: list[str]
+
+
+def select_and_check(
+    table: Table, selector: Selector, classifier: Any, context: Context, seed: int = 0, check: bool = True
+) -> CheckedSelection:
+    """Select from the whole table and, unless `check` is off, judge the method for the classifier."""
+    if isinstance(selector, Sift):
+        sifting = selector.sift(table, context)
+        selection, path = sifting.chosen.selection, sifting.to_frame()
+    else:
+        selection, path = selector.select(table, context), None
+    verdict = judge(table, selector.select, classifier, context, seed) if check else None
+    return CheckedSelection(table, selection, path, verdict, context.notes)
