@@ -28,8 +28,8 @@ class ReductSim(ReductSelector, WeightLearner):
     discretiser, n_bins
         ``"width"`` cuts each number into `n_bins` equal parts, and ``"mdl"`` by class entropy.
     threshold
-        The similarity at which rows are alike. ``"auto"`` gives each particle the one that makes as many pairs
-        alike as share a class.
+        The similarity at which rows are alike. ``"auto"`` gives each particle the one that makes as many
+        pairs alike as share a class.
     n_particles, n_iterations
         The size of the swarm, and its number of moves.
     random_state

@@ -31,7 +31,7 @@ class DecisionSystem:
     """
 
     def __init__(self, codes: Ints, labels: Ints, tolerance: float = 0.0) -> None:
-        self.codes = np.require(codes, np.int32, "FW")
+        self.codes = np.require(codes, np.int32, ["F", "W"])
         self.labels = np.array(labels, dtype=np.intp)
         self.n_rows, self.n_columns = self.codes.shape
         self.n_values = int(self.codes.max()) + 2

@@ -36,7 +36,7 @@ class SimilarityQuality:
         return np.concatenate([self._score(weights[part], context) for part in blocks(len(weights), LANES)])
 
     def _measure_from(self, table: Table, levels: Floats) -> None:
-        cells = np.require(table.cells, float, "CW")
+        cells = np.require(table.cells, float, ["C", "W"])
         fill_margins(table.schema.is_category, table.schema.spans, cells, levels, self._margins)
 
     def _bars(self, lanes: Floats) -> Floats:

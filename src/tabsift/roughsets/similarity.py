@@ -21,9 +21,9 @@ def similarities(schema: Schema, weights: Floats, cells: Floats, prototypes: Flo
     fill_similarities(
         schema.is_category,
         schema.spans,
-        np.require(weights, float, "CW"),
-        np.require(cells, float, "CW"),
-        np.require(np.transpose(prototypes), float, "CW"),
+        np.require(weights, float, ["C", "W"]),
+        np.require(cells, float, ["C", "W"]),
+        np.require(np.transpose(prototypes), float, ["C", "W"]),
         np.empty(len(prototypes)),
         result,
     )
