@@ -30,14 +30,12 @@ def minimal_hitting_sets(matrix: Ints, n_columns: int) -> Iterator[tuple[Ints, i
     """
     hits = packed(unpacked(matrix, n_columns).T)
     depths = min(len(matrix), n_columns) + 1
-    stack = Stack(
-        *np.zeros((2, depths, hits.shape[1]), dtype=np.uint64),
-        *np.zeros((2, depths, n_words(n_columns)), dtype=np.uint64),
-        np.zeros(depths, dtype=np.intp),
-    )
-    stack.uncovered[0] = packed(np.ones((1, len(matrix)), dtype=bool))
-    stack.allowed[0] = packed(np.ones((1, n_columns), dtype=bool))
-    stack.untried[0] = matrix[0]
+    uncovered, private = np.zeros((2, depths, n_words(len(matrix))), dtype=np.uint64)
+    allowed, untried = np.zeros((2, depths, n_words(n_columns)), dtype=np.uint64)
+    stack = Stack(uncovered, private, allowed, untried, np.zeros(depths, dtype=np.intp))
+    uncovered[0] = packed(np.ones((1, len(matrix)), dtype=bool))
+    allowed[0] = packed(np.ones((1, n_columns), dtype=bool))
+    untried[0] = matrix[0]
     depth = 0
     while depth >= 0:
         found = np.zeros((_BATCH, matrix.shape[1]), dtype=np.uint64)

@@ -42,7 +42,7 @@ class Budget:
 
         # The order starts with a row of each class, so the holdout never takes a whole class.
         order = shuffled_by_class(table.labels, self.rng)
-        n_spare = table.n_rows - np.count_nonzero(table.class_counts)
+        n_spare = table.n_rows - int(np.count_nonzero(table.class_counts))
         if not n_spare:
             return np.arange(table.n_rows), Validation(table, table, None, self.classifier)
         n_scored = min(-(-table.n_rows // 4), n_spare, most_scored)
