@@ -69,9 +69,8 @@ def command(
     else:
         _show(answers, source)
     if n_labelled:
-        tell(
-            f"The predictions agree with {source.target!r} in {n_right:,} of {counted(n_labelled, 'row')} ({n_right / n_labelled:.1%})."
-        )
+        agreed = f"{n_right:,} of {counted(n_labelled, 'row')} ({n_right / n_labelled:.1%})"
+        tell(f"The predictions agree with {source.target!r} in {agreed}.")
 
 
 def _tell_surprises(source: Source) -> None:

@@ -100,9 +100,7 @@ def _show(result: RuleCheck) -> None:
     show()
     for line in rules.legend:
         show(line)
-    show(
-        "Coverage is the share of its class that a rule takes, and confidence how often it is right in training."
-    )
+    show("In the training rows, coverage is a rule's share of its class; confidence, how often it is right.")
     show()
     columns = f"{len(rules.columns):,} of {counted(len(schema.columns), 'column')}"
     show(

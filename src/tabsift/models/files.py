@@ -59,7 +59,7 @@ def save_model(model: Any, path: PathLike, force: bool = False) -> None:
 
     document = {"format": FORMAT, "version": VERSION, "schema": write_schema(model.schema_), **body}
     document["checksum"] = checksum(document)
-    content = json.dumps(document, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace")
+    content = json.dumps(document, ensure_ascii=False, allow_nan=False).encode()
     _check_size(path, len(content))
     with atomic_output(path, force) as partial:
         partial.write_bytes(content + b"\n")

@@ -1,6 +1,7 @@
 """A rule set in a model file."""
 
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,7 @@ def read_rules(stored: dict[str, Any], schema: Schema) -> RuleSet:
     entries = typed(stored["rules"], list)
 
     def rule(entry: dict[str, Any], *conditions: Condition) -> Rule:
-        covered, correct, class_size = numbers(entry["rows"], 3).tolist()
+        covered, correct, class_size = numbers(entry["rows"], 3).astype(np.intp).tolist()
         require(conditions and correct <= min(covered, class_size), "a rule is impossible")
         return Rule(conditions, index(entry["label"], len(schema.classes)), covered, correct, class_size)
 
@@ -93,6 +94,7 @@ def _read_list(entries: list[Any], schema: Schema) -> OrderedRules:
 
 def _read_tree(stored: dict[str, Any], schema: Schema) -> TreeRules:
     branches, path, n_classes = [], [0], len(schema.classes)
+    forks: dict[int, list[Test]] = {}
     for node, entry in enumerate(typed(stored["branches"], list), start=1):
         parent = index(entry["parent"], node)
         while path[-1] > parent:
@@ -100,11 +102,12 @@ def _read_tree(stored: dict[str, Any], schema: Schema) -> TreeRules:
         require(path[-1] == parent, "the branches are out of order")
         path.append(node)
         unseen = unseen_value(index(entry["column"], len(schema.columns)))
-        is_unseen = entry.get("codes") == list(unseen.codes)
-        require(not is_unseen or schema.is_category[unseen.column], "a number has no categories")
-        test = unseen if is_unseen else _read_test(entry, schema)
-        require(isinstance(test, Interval) or len(test.codes) == 1, "a branch has several categories")
+        test = unseen if entry.get("codes") == list(unseen.codes) else _read_test(entry, schema)
         branches.append(Branch(parent, test))
+        forks.setdefault(parent, []).append(test)
+    require(
+        all(_divide_a_column(tests, schema) for tests in forks.values()), "branches overlap or leave a gap"
+    )
 
     counts = np.array([numbers(row, n_classes) for row in sized(stored["counts"], len(branches) + 1)])
     weights, parents = counts.sum(axis=1), np.array([branch.parent for branch in branches], dtype=np.intp)
@@ -116,6 +119,15 @@ def _read_tree(stored: dict[str, Any], schema: Schema) -> TreeRules:
     tie_order = [index(label, n_classes) for label in sized(stored["tie_order"], n_classes)]
     require(len(set(tie_order)) == n_classes, "a class is repeated")
     return TreeRules(schema, branches, counts, np.array(tie_order, dtype=np.intp))
+
+
+def _divide_a_column(tests: list[Test], schema: Schema) -> bool:
+    """Whether each value of one column passes exactly one of the tests."""
+    first, column = tests[0], tests[0].column
+    if isinstance(first, Interval):
+        return tests == [Interval(column, high=first.high), Interval(column, low=first.high)]
+    seen = (Values(column, (code,)) for code in range(len(schema.columns[column].categories)))
+    return schema.is_category[column] and Counter(tests) == Counter([*seen, unseen_value(column)])
 
 
 def _write_test(test: Test) -> dict[str, Any]:

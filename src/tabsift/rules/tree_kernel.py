@@ -40,7 +40,7 @@ class Walk(NamedTuple):
 def walk_rows(
     walk: Walk, cells: Floats, reach: Ints, votes: Ints, loudest: Ints, voices: Ints, exact: Mask
 ) -> None:
-    """Sum `votes` by row and class, noting each class's `loudest` leaf in `voices`. `reach` is scratch space."""
+    """Sum `votes` by row and class, with the `loudest` vote's leaf in `voices`. `reach` is scratch."""
     parents, ends, columns, lows, highs, shares, labels, frequencies = walk
     reach[0] = WHOLE
     for row in range(len(cells)):

@@ -19,7 +19,7 @@ class VotingRules(RuleSet):
     A tie, or no vote at all, goes to the commoner class. Probabilities are shares of the vote.
     """
 
-    policy = "Matching rules vote, with the rows they get right times their length. If none matches, partial matches vote."
+    policy = "Matching rules vote, by rows they get right times length. If none matches, partial matches do."
 
     def __init__(self, schema: Schema, rules: Iterable[Rule], class_counts: Ints) -> None:
         super().__init__(schema, rules, class_counts)

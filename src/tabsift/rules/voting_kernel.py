@@ -16,7 +16,7 @@ def add_votes(
     loudest: Ints,
     voices: Ints,
 ) -> None:
-    """Sum `votes` by full or partial match, class and row, noting the `loudest` vote and its rule in `voices`.
+    """Sum `votes` by full or partial match, class and row, with the `loudest` vote's rule in `voices`.
 
     `holds` is conditions by rows, and `matched` is scratch space.
     """

@@ -52,7 +52,7 @@ class HeldOut:
         accuracy, balanced = self.score.accuracy, self.score.balanced_accuracy
         said = [
             f"Held-out accuracy: {accuracy} ({self.protocol}).",
-            f"The mean over classes is {balanced.value:.1%}; always answering the commonest gets {self.baseline:.1%}.",
+            f"Averaged by class: {balanced.value:.1%}. Guessing the commonest class: {self.baseline:.1%}.",
         ]
         if (gain := self.cleaning_gain) is not None:
             without = f"without it, accuracy is {accuracy.value - gain.value:.1%}"
@@ -138,7 +138,7 @@ def learn_rules(
 ) -> RuleCheck:
     """Fit a copy of the learner, with `clean` on the rows that the audit does not flag.
 
-    With `check`, the whole procedure, audit and all, is redone inside each fold and scored on its held-out rows.
+    With `check`, all this, audit too, is redone inside each fold and scored on its held-out rows.
     """
     flagged = assess(table, context, seed).flagged if clean else None
     model = clone(learner).learn(table if flagged is None else table.take(~flagged), context)

@@ -76,7 +76,7 @@ def follow(forked: Fork, way: int, rows: Ints, weights: Floats) -> tuple[Ints, I
 
 @kernel
 def added_errors(weight: float, errors: float, confidence: float, z: float) -> float:
-    """How far the upper confidence limit of a leaf's errors lies above those seen. `z` is the normal deviate."""
+    """The upper confidence limit of a leaf's errors, less those seen. `z` is the normal deviate."""
     at_least_one = max(errors, 1.0)
     if at_least_one + 0.5 >= weight:
         added = max(weight - at_least_one, 0.0)

@@ -82,7 +82,7 @@ class C45(RuleLearner):
 
     @property
     def n_leaves_(self) -> int:
-        """The leaves, which like J48's include those that no training row reached. With `simplify`, the rules."""
+        """The leaves, empty ones too, as J48 counts them. With `simplify`, the rules."""
         return len(self.rules_)
 
     def _induce(self, table: Table, context: Context) -> RuleSet:

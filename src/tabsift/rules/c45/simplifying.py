@@ -50,7 +50,11 @@ class Simplifier:
     def simplify(self, tree: TreeRules) -> list[tuple[Test, ...]]:
         """The premises of the list, ending in an empty one."""
         shortened = (self._shortened(_one_sided(rule.tests), rule.label) for rule in tree if rule.covered)
-        drafts = self._ordered(list({draft.rows: draft for draft in shortened if draft.rows}.values()))
+        general: list[_Draft] = []
+        for draft in sorted(shortened, key=lambda draft: (-draft.rows.bit_count(), len(draft.tests))):
+            if draft.rows and not any(other.subsumes(draft) for other in general):
+                general.append(draft)
+        drafts = self._ordered(general)
         defaults = np.argsort(-self.table.class_counts, kind="stable")[:_DEFAULTS_TRIED].tolist()
         _, drafts = min((self._thinned(drafts, default) for default in defaults), key=lambda found: found[0])
         return [*(merged(list(draft.tests)) for draft in drafts), ()]
@@ -100,18 +104,23 @@ class Simplifier:
         return saved - self.condition_cost * len(draft.tests)
 
     def _thinned(self, drafts: list[_Draft], default: int) -> tuple[float, list[_Draft]]:
-        """Drop rules and tests, last first, while that lowers the list's errors plus the price of its tests."""
+        """Drop rules and tests, last first, while that lowers the errors plus the price of the tests.
+
+        A rule never widens so far that it subsumes an earlier one.
+        """
         while True:
             reaching = [*accumulate((~draft.rows for draft in drafts), and_, initial=self.everyone)][:-1]
             kept: list[_Draft] = []
             right_below = self.members[default]
-            for draft, reach in zip(reversed(drafts), reversed(reaching), strict=True):
-                members = self.members[draft.label]
+            for at, draft in reversed(list(enumerate(drafts))):
+                members, reach = self.members[draft.label], reaching[at]
                 mended, spoiled = reach & members & ~right_below, reach & ~members & right_below
-                forms = [draft, *self._looser(draft)]
-                worths = [self._worth(form, mended, spoiled) for form in forms]
-                best = forms[worths.index(max(worths))]
-                if max(worths) > 0 and not any(later.subsumes(best) for later in kept):
+                best, most = draft, self._worth(draft, mended, spoiled)
+                for form in self._looser(draft):
+                    worth = self._worth(form, mended, spoiled)
+                    if worth > max(most, 0) and not any(map(form.subsumes, drafts[:at])):
+                        best, most = form, worth
+                if most > 0:
                     kept.append(best)
                     right_below = best.rows & members | right_below & ~best.rows
             if (kept := kept[::-1]) == drafts:

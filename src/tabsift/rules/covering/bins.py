@@ -66,7 +66,7 @@ class Bins:
         return np.bincount(self.cells[rows].ravel(), minlength=len(self))
 
     def test(self, bins: Sequence[int]) -> Test:
-        """The condition that a cell is in one of these categories, or from the first to the last of these bins."""
+        """The condition for these categories, or for the interval from the first bin to the last."""
         column = int(self.columns[bins[0]])
         start, cuts = int(self.starts[column]), self.cuts[column]
         if self.table.schema.is_category[column]:

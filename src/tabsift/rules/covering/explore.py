@@ -25,8 +25,8 @@ class EXPLORE(RuleLearner):
     """Find every shortest rule that is strong and confident enough, whether or not the rules cover all rows.
 
     A reconstruction of EXPLORE (Stefanowski and Vanderpooten, 2001). For each class, conjunctions of bins and
-    categories grow breadth first. One that covers too few of the class is dropped. One that is confident enough
-    becomes a rule, unless part of it already is one, and grows no further. The rules vote as in LERS.
+    categories grow breadth first. One that covers too few of the class is dropped. One that is confident
+    enough becomes a rule, unless part of it already is one, and grows no further. The rules vote as in LERS.
 
     Parameters
     ----------
@@ -65,7 +65,7 @@ class EXPLORE(RuleLearner):
     def __init__(
         self,
         min_coverage: float = 0.05,
-        min_confidence: float = 1.0,
+        min_confidence: float = 0.9,
         max_length: int = 4,
         discretiser: str = "mdl",
         *,
@@ -154,7 +154,7 @@ class _Search:
         return max(1, int(candidates.searchsorted(budget, "right")))
 
     def extend(self, conjunctions: Ints) -> tuple[Ints, Ints, Ints]:
-        """The strong conjunctions that have one more item, with the members and all the rows that they cover."""
+        """The strong conjunctions of one more item, with the members and all the rows that they cover."""
         firsts, strong, correct = self._first_extensions(conjunctions), [], []
         for part in blocks(len(conjunctions), max(1, _BLOCK_WORDS // self.positives.size)):
             parents, items = np.nonzero(np.arange(len(self.items)) >= firsts[part, None])

@@ -14,7 +14,7 @@ from tabsift.runtime.arrays import Mask
 class MODLEM(CoveringLearner):
     """Cover each class with minimal rules, finding the best cut or set of categories at each step.
 
-    A reconstruction of MODLEM (Stefanowski, 1998). A rule starts from all rows but those of its class that are
+    A reconstruction of MODLEM (Stefanowski, 1998). A rule starts from all rows but those of its class
     already covered, and gains the best condition until no other class is left. A condition must keep a row of
     the class and shut out some row of another; a tie goes to more rows of the class, then to the first. A set
     of categories grows, purest first, while its score improves. Needless conditions and rules are then

@@ -21,7 +21,7 @@ def information(positives: int, negatives: int) -> float:
 def score(
     kept: int, admitted: int, positives: int, negatives: int, by_entropy: bool, n_classes: int
 ) -> float:
-    """How good it is to keep so many of the positives and admit so many of the negatives. Higher is better."""
+    """The merit of keeping so many of the positives and admitting so many of the negatives."""
     if kept == 0 or admitted == negatives:
         return -math.inf
     if not by_entropy:

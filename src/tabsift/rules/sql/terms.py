@@ -37,7 +37,7 @@ def value(given: Any) -> str:
 
 
 def real(number: float) -> str:
-    """Exactly this float. SQLite may misread the last bit of a long decimal, so those become exact divisions."""
+    """Exactly this float. SQLite may misread a long decimal's last bit, so it becomes a division."""
     if not math.isfinite(number):
         return "NULL" if math.isnan(number) else "9e999" if number > 0 else "-9e999"
     decimal = Decimal(repr(float(number)))

@@ -1,0 +1,104 @@
+"""``tabsift rules`` and ``tabsift predict``."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from tabsift import CNN, SelectedClassifier, make_loans, read_table, save_model
+from tabsift.cli.main import main
+
+
+def run(line, code=0):
+    result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+@pytest.fixture(autouse=True)
+def new(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    loans = make_loans(200)
+    loans.X.assign(decision=loans.y.mask(loans.y.index < 3)).to_csv("loans.csv", index=False)
+    rows = make_loans(30, missing=0.3, random_state=1).X.iloc[:, ::-1]
+    rows["credit_history"] = rows["credit_history"].astype(object).mask(rows.index < 2, "abroad")
+    rows.to_csv("new.csv", index=False)
+    return rows
+
+
+@pytest.mark.parametrize(
+    "method", ["", "c45", "lem2", "modlem", "explore", "irbasirred --param n_iterations=1"]
+)
+def test_rules_then_predict_and_sql_agree(method, new):
+    found = json.loads(
+        run(
+            f"rules loans.csv --model m.json --sql m.sql --no-check --json {method and '--method'} {method}"
+        ).stdout
+    )
+    assert found["n_rules"] == len(found["rules"]) > 1 and found["held_out"] is None
+    result = run("predict m.json new.csv --json --output out.csv")
+    answers, written = json.loads(result.stdout), pd.read_csv("out.csv")
+    assert "'credit_history' (2 rows)" in result.stderr
+    assert list(written.columns) == [*new.columns, "prediction", "probability", "rule", "match", "reason"]
+    assert written["prediction"].tolist() == answers["predictions"]
+    for number, label in zip(answers["rules"], answers["predictions"], strict=True):
+        assert number is None or found["rules"][number - 1]["class"] == label
+    with closing(sqlite3.connect(":memory:")) as database:
+        new.to_sql("t", database)
+        assert [
+            label for (label,) in database.execute(f"SELECT {Path('m.sql').read_text()} FROM t")
+        ] == answers["predictions"]
+
+
+def test_printed_rules_are_aligned_and_measured():
+    header, *lines = run("rules loans.csv --model m.json").stdout.splitlines()
+    rules = lines[: lines.index("")]
+    assert header.split() == ["Rule", "decision", "Rows", "Coverage", "Confidence", "When"]
+    assert {line.rindex("%") for line in rules} == {header.index("When") - 3}
+    assert rules[-1].endswith("otherwise") and any("credit_history = " in line for line in rules)
+    assert any(line.startswith("Held-out accuracy: ") for line in lines)
+    shown = run("predict m.json loans.csv")
+    assert "SYN-000200" in shown.stdout and "rule 1: if " in shown.stdout and "of 197 rows" in shown.stderr
+
+
+def test_dropped_rows_are_positions_in_the_file():
+    found = json.loads(run("rules loans.csv --clean --no-check --json").stdout)
+    assert sum(rule["covered"] for rule in found["rules"]) == 197 - len(found["dropped"])
+    assert make_loans(200).wrong[found["dropped"]].mean() > 0.2
+
+
+def test_predict_names_prototypes():
+    X, y = read_table("loans.csv")
+    save_model(SelectedClassifier(CNN()).fit(X[3:], y[3:]), "m.json")
+    answers = json.loads(run("predict m.json new.csv --json").stdout)
+    assert y[3:].iloc[answers["prototypes"]].tolist() == answers["predictions"]
+    assert "like training row" in run("predict m.json new.csv").stdout
+
+
+def test_control_characters_stay_text():
+    pd.DataFrame({"a": ["\x1b[2Jp", "q"] * 4, "class": ["\x07x", "y"] * 4}).to_csv("odd.csv", index=False)
+    printed = run("rules odd.csv --method c45 --model m.json").output + run("predict m.json odd.csv").output
+    assert r"\x1b[2Jp" in printed and "\x07" not in printed
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("rules loans.csv --method lem", "Did you mean 'lem2'"),
+        ("rules loans.csv --param confidence=2", "confidence must be"),
+        ("rules loans.csv --model m.json", "already exists"),
+        ("rules loans.csv --model x --sql x", "different files"),
+        ("rules loans.csv --sql loans.csv --force", "different files"),
+        ("predict new.csv m.json", "not a tabsift model"),
+        ("predict m.json narrow.csv", "'credit_score'"),
+        ("predict m.json new.csv --output loans.csv", "already exists"),
+    ],
+)
+def test_mistakes_are_named(line, message, new):
+    run("rules loans.csv --model m.json --no-check")
+    new.drop(columns="credit_score").to_csv("narrow.csv", index=False)
+    assert message in run(line, code=2).stderr
