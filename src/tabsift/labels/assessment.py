@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
-from tabsift.labels.noise import fit_accounts
+from tabsift.labels.noise import can_tell, fit_accounts, prevailing_classes
 from tabsift.labels.panel import predict_unseen
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
@@ -18,7 +17,8 @@ from tabsift.table.sampling import stratified_sample
 LEAST_CLASS = 3
 #: Rows times classes. Three such arrays are kept.
 MAX_PROBABILITIES = 200_000_000
-_FLAGGED_BEYOND = 0.4
+#: F1 peaks where the cut is half the F1 that can be reached, so the cut is under one half.
+_FLAGGED_BEYOND = 0.37
 _FITTED_PROBABILITIES = 200_000
 _INFERRED_AT_ONCE = 1 << 20
 
@@ -35,25 +35,25 @@ class Assessment:
         Rows by classes: the probability of each true class, from the features alone and with the label.
     flips
         True classes by given labels: the probability of each.
-    trust
-        How sure it is that the features say anything about the labels.
     scores
-        The probability that each label is wrong: `trust` times the posterior of the other classes.
+        The probability that each label is wrong, which is the posterior of the other classes.
     suggested
         The likeliest other class of a flagged row, and the given label of any other.
     importance
         Each feature's share in the predictions.
+    conclusive
+        Whether the features predict well enough to tell mistakes from chance. If not, no row is flagged.
     """
 
     predicted: Floats
     prior: Floats
     posterior: Floats
     flips: Floats
-    trust: float
     scores: Floats
     flagged: Mask
     suggested: Ints
     importance: Floats
+    conclusive: bool
 
     @property
     def noise_rate(self) -> float:
@@ -67,7 +67,7 @@ def assess(table: Table, context: Context, seed: int = 0) -> Assessment:
     if np.count_nonzero(table.class_counts) < 2 or table.class_counts.max() < LEAST_CLASS:
         given, scores = np.eye(table.n_classes)[table.labels], np.zeros(table.n_rows)
         even, flips = np.full(table.n_columns, 1 / table.n_columns), np.eye(table.n_classes)
-        return Assessment(given, given, given, flips, 0.0, scores, scores > 0, table.labels, even)
+        return Assessment(given, given, given, flips, scores, scores > 0, table.labels, even, False)
     return weigh(table, *predict_unseen(table, context, seed), seed)
 
 
@@ -85,8 +85,8 @@ def weigh(table: Table, predicted: Floats, importance: Floats, seed: int) -> Ass
     labels, rows = table.labels, np.arange(table.n_rows)
     size = max(10_000, _FITTED_PROBABILITIES // table.n_classes)
     sample = stratified_sample(labels, size, np.random.default_rng(seed))
-    trust = _trust(predicted[sample], labels[sample])
-    accounts = fit_accounts(predicted[sample], labels[sample], trust)
+    prevailing = prevailing_classes(predicted[sample], labels[sample])
+    accounts = fit_accounts(predicted[sample], labels[sample], prevailing)
     prior, posterior = np.zeros((2, *predicted.shape))
     for part in blocks(table.n_rows, _INFERRED_AT_ONCE // table.n_classes):
         for weight, account in accounts:
@@ -96,26 +96,18 @@ def weigh(table: Table, predicted: Floats, importance: Floats, seed: int) -> Ass
     unjudged = table.class_counts[labels] < LEAST_CLASS
     posterior[unjudged] = np.eye(table.n_classes)[labels[unjudged]]
 
-    scores = trust * (1 - posterior[rows, labels]).clip(0, 1)
-    flagged = _flag(scores, labels)
+    scores = (1 - posterior[rows, labels]).clip(0, 1)
+    conclusive = can_tell(prevailing)
+    flagged = _flag(scores, labels) & conclusive
     suggested = labels.copy()
     suggested[flagged] = likeliest_other(posterior[flagged], labels[flagged])
     flips = np.sum([weight * account.flips for weight, account in accounts], axis=0)
-    return Assessment(predicted, prior, posterior, flips, trust, scores, flagged, suggested, importance)
+    return Assessment(predicted, prior, posterior, flips, scores, flagged, suggested, importance, conclusive)
 
 
 def likeliest_other(probabilities: Floats, labels: Ints) -> Ints:
     """Each row's most probable class but for its own label."""
     return np.where(labels[:, None] == np.arange(probabilities.shape[1]), -1, probabilities).argmax(axis=1)
-
-
-def _trust(predicted: Floats, labels: Ints) -> float:
-    """Near 1 if predictions go with labels by more than chance. Otherwise any minority would look wrong."""
-    centred = predicted - predicted.mean(axis=0)
-    shares = np.bincount(labels, minlength=predicted.shape[1]) / len(labels)
-    agreement = centred[np.arange(len(labels)), labels] - centred @ shares
-    by_chance = np.sqrt((centred**2 @ shares - (centred @ shares) ** 2).sum())
-    return max(0.01, float(ndtr(2 * (agreement.sum() / (by_chance + 1e-9) - 2))))
 
 
 def _flag(scores: Floats, labels: Ints) -> Mask:

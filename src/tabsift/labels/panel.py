@@ -1,7 +1,6 @@
-"""Mix unlike learners into one out-of-sample prediction of the given labels."""
+"""Ask unlike learners for one out-of-sample prediction of the given labels."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from tabsift.labels.members.logistic import logistic_unseen
 from tabsift.labels.members.matrix import Matrix
 from tabsift.labels.members.network import Network, fit_network
 from tabsift.labels.members.ridge import ridge_unseen
+from tabsift.labels.pooling import fit_weights, pool
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.native_threads import single_native_thread
@@ -24,11 +24,7 @@ _MOST_CELLS = 20_000_000
 #: Smooth learners serve up to the first number of rows, and flexible ones beyond the second.
 _SMOOTH_UP_TO = 3_000
 _FLEXIBLE_BEYOND = 1_000
-#: Stopping early keeps the weights near even, which is safer on few rows than their optimum.
-_MIXING_STEPS = 20
 _SCORED_AT_ONCE = 16_384
-
-_Weighted: TypeAlias = list[tuple[float, Forest | Network]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +36,16 @@ class Panel:
     importance: Floats
 
 
-def predict_unseen(table: Table, context: Context, seed: int, most_rows: int = MOST_ROWS) -> tuple[Floats, Floats]:
+def predict_unseen(
+    table: Table, context: Context, seed: int, most_rows: int | None = None
+) -> tuple[Floats, Floats]:
     """Each row's class probabilities from learners that never saw its label, and each column's importance."""
     rng = np.random.default_rng(seed)
-    size = min(most_rows, max(_SMOOTH_UP_TO + 1, _MOST_CELLS // table.n_columns))
+    size = most_rows or min(MOST_ROWS, max(_SMOOTH_UP_TO + 1, _MOST_CELLS // table.n_columns))
     sample = stratified_sample(table.labels, size, rng)
     panel = fit_panel(table.take(sample), context, rng)
-    weights, mixed = mix(panel.unseen, table.labels[sample])
+    weights = fit_weights(panel.unseen, table.labels[sample])
+    mixed = pool(weights, panel.unseen)
     if len(sample) == table.n_rows:
         return mixed, panel.importance
 
@@ -55,10 +54,17 @@ def predict_unseen(table: Table, context: Context, seed: int, most_rows: int = M
     predicted[sample] = mixed
     rest = np.delete(np.arange(table.n_rows), sample)
     parts = [rest[part] for part in blocks(len(rest), _SCORED_AT_ONCE)]
-    models = [(weights[name], model) for name, model in panel.models.items()]
-    for rows, answer in zip(parts, context.spread(_score, (table, models), parts, "Scoring rows"), strict=True):
+    shared = (table, weights, panel.models)
+    for rows, answer in zip(parts, context.spread(_score, shared, parts, "Scoring rows"), strict=True):
         predicted[rows] = answer
     return predicted, panel.importance
+
+
+def column_importance(table: Table, context: Context, seed: int) -> Floats:
+    """Each column's share of the impurity that a forest removes, on a sample of the rows."""
+    rng = np.random.default_rng(seed)
+    known = table.take(stratified_sample(table.labels, _SMOOTH_UP_TO, rng))
+    return fit_forest(known, Bins(known), context, rng)[0].importance
 
 
 @single_native_thread()
@@ -80,20 +86,8 @@ def fit_panel(table: Table, context: Context, rng: np.random.Generator) -> Panel
     return panel
 
 
-def mix(unseen: dict[str, Floats], labels: Ints) -> tuple[dict[str, float], Floats]:
-    """Weights that raise the likelihood of the given labels, by EM, and the weighted mean."""
-    own = np.array([shares[np.arange(len(labels)), labels] for shares in unseen.values()], dtype=float) + 1e-3
-    weights = np.full(len(own), 1 / len(own))
-    for _ in range(_MIXING_STEPS):
-        weights *= (own / (weights[:, None] * own).sum(axis=0)).mean(axis=1)
-    mixed = np.zeros(next(iter(unseen.values())).shape)
-    for weight, shares in zip(weights, unseen.values(), strict=True):
-        mixed += weight * shares
-    return dict(zip(unseen, weights.tolist(), strict=True)), mixed
-
-
 @single_native_thread()
-def _score(shared: tuple[Table, _Weighted], rows: Ints) -> Floats:
-    table, models = shared
+def _score(shared: tuple[Table, dict[str, float], dict[str, Forest | Network]], rows: Ints) -> Floats:
+    table, weights, models = shared
     block = table.take(rows)
-    return np.sum([weight * model.probabilities(block) for weight, model in models], axis=0)
+    return pool(weights, {name: model.probabilities(block) for name, model in models.items()})

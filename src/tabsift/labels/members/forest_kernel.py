@@ -53,13 +53,22 @@ class Scratch(NamedTuple):
 @inlined
 def _draw(state: int, below: int) -> tuple[int, int]:
     """The next state of a 48-bit linear congruential generator, and a number under `below`."""
-    state = ((state & 0xFFFFFF) * 0x5DEECE66D + (((state >> 24) * 0xECE66D & 0xFFFFFF) << 24) + 11) & (2**48 - 1)
+    state = ((state & 0xFFFFFF) * 0x5DEECE66D + (((state >> 24) * 0xECE66D & 0xFFFFFF) << 24) + 11) & (
+        2**48 - 1
+    )
     return state, ((state >> 18) * below) >> 30
 
 
 @kernel
 def _best_cut(
-    labels: Ints, start: int, stop: int, n_present: int, is_category: bool, growth: Growth, draw: int, work: Scratch
+    labels: Ints,
+    start: int,
+    stop: int,
+    n_present: int,
+    is_category: bool,
+    growth: Growth,
+    draw: int,
+    work: Scratch,
 ) -> tuple[float, int, int]:
     """The purity, lowest code and span of the best cut of ``work.codes``. A span of 0 means that none exists."""
     codes, counts, totals, present, running = work.codes, work.counts, work.totals, work.present, work.running
@@ -69,7 +78,7 @@ def _best_cut(
     if low == high:
         return 0.0, 0, 0
     n_buckets = min(growth.buckets, stop - start, high - low + 1)
-    if is_category:  # Try a window of categories round that of a random row; the last bucket takes the rest.
+    if is_category:  # Try the categories near a random row's; the last bucket takes the rest.
         n_buckets = min(growth.buckets - 1, high - low + 1)
         width, origin = 1, codes[start + draw % (stop - start)]
         origin -= (origin - low) % n_buckets
@@ -145,7 +154,9 @@ def grow(
             for i in range(start, stop):
                 codes[np.uint64(i)] = by_column[np.uint64(column), np.uint64(rows[np.uint64(i)])]
             state, draw = _draw(state, 1 << 30)
-            purity, low, span = _best_cut(labels, start, stop, n_present, is_category[column], growth, draw, work)
+            purity, low, span = _best_cut(
+                labels, start, stop, n_present, is_category[column], growth, draw, work
+            )
             if purity > best:
                 best, best_column, best_low, best_span = purity, column, low, span
             tried += span > 0

@@ -1,0 +1,157 @@
+"""``tabsift audit``."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tabsift.cli import options
+from tabsift.cli.reading import open_source, reading_options
+from tabsift.runtime.errors import InputError, counted, listing
+
+if TYPE_CHECKING:
+    from tabsift.io import ReadOptions, Source
+    from tabsift.labels import Audit
+    from tabsift.runtime.context import Context
+    from tabsift.table import Selection, Table
+
+_SHOWN_ROWS = 10
+_SHOWN_FINDINGS = 5
+_CLASSIFIERS = click.Choice(options.CLASSIFIER_NAMES, case_sensitive=False)
+
+
+@click.command("audit")
+@options.file
+@options.output_path(
+    "--suspects", "Write the flagged rows, ranked, for review and `tabsift apply`.", "REVIEW.csv"
+)
+@click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="List the N most doubtful rows, flagged or not."
+)
+@options.output_path("--output", "Write the table less the flagged rows.")
+@click.option(
+    "--for",
+    "judged_for",
+    type=_CLASSIFIERS,
+    default="1nn",
+    help="Whose accuracy to check --output by.  [default: 1nn]",
+)
+@click.option("--no-check", is_flag=True, help="Skip the held-out check of --output.")
+@click.option(
+    "--classifier", type=_CLASSIFIERS, help="Judge labels by this model instead of the built-in panel."
+)
+@options.seed
+@options.jobs
+@options.scheduler
+@options.force
+@options.as_json
+@reading_options
+def command(
+    file: Path,
+    suspects: Path | None,
+    top: int | None,
+    output: Path | None,
+    judged_for: str,
+    no_check: bool,
+    classifier: str | None,
+    seed: int,
+    jobs: int,
+    scheduler: str | None,
+    force: bool,
+    as_json: bool,
+    reading: ReadOptions,
+) -> None:
+    """Rank the labels that are probably wrong, and say why."""
+    import numpy as np
+
+    from tabsift.cli.running import running
+    from tabsift.cli.terminal import show_json, tell
+    from tabsift.cli.verdict import show_verdict
+    from tabsift.io import check_table_output
+    from tabsift.labels import audit_table
+    from tabsift.labels.assessment import LEAST_CLASS
+    from tabsift.labels.review import write_review
+    from tabsift.study.verdict import judge
+
+    for path in filter(None, (suspects, output)):
+        check_table_output(path, force)
+    if suspects and suspects.resolve() in (file.resolve(), output and output.resolve()):
+        raise InputError(f"The review would replace the table {suspects}. Give --suspects another name.")
+    source = open_source(str(file), reading)
+    if source.table.class_counts.max() < LEAST_CLASS:
+        raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
+
+    def clean(table: Table, context: Context) -> Selection:
+        return audit_table(table, context, seed, classifier).cleaned
+
+    with running(jobs, scheduler) as context:
+        found = audit_table(source.table, context, seed, classifier, positions=source.positions)
+        listed = found.suspects if top is None else found.ranking[:top]
+        verdict = judge(source.table, clean, judged_for, context, seed) if output and not no_check else None
+        if suspects:
+            write_review(suspects, source, found, listed, context, force)
+        if output:
+            kept = np.delete(np.arange(source.n_rows), source.positions[found.flagged])
+            source.write(output, kept, force=force)
+
+    if as_json:
+        show_json(_as_dict(source, found) | {"verdict": verdict and verdict.to_dict()})
+    else:
+        _show(found, listed[: _SHOWN_ROWS if suspects or top is None else top])
+        if verdict:
+            show_verdict(verdict)
+    if suspects:
+        tell(f"Wrote {counted(len(listed), 'row')} to {suspects}.")
+        tell("Fill in its decision column with keep, relabel or drop, then run `tabsift apply`.")
+    if output:
+        tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.")
+
+
+def _as_dict(source: Source, found: Audit) -> dict[str, Any]:
+    positions = source.positions
+    return {
+        "target": source.target,
+        "n_rows": source.n_rows,
+        "conclusive": found.conclusive,
+        "noise_rate": found.noise_rate,
+        "flagged": positions[found.flagged],
+        "scores": found.scores[found.flagged].round(6),
+        "suggested": found.suggested[found.flagged],
+        "ambiguous": positions[found.ambiguous],
+        "unlabelled": source.unlabelled,
+        "confusions": [confusion._asdict() for confusion in found.confusions],
+        "conflicts": [positions[rows] for rows in found.conflicts],
+        "leaks": found.leaks,
+        "notes": found.notes,
+    }
+
+
+def _show(found: Audit, rows: Any) -> None:
+    from tabsift.cli.terminal import show, show_table
+
+    show(found.headline, bold=True)
+    for row, reason in zip(rows, found.reasons(rows), strict=True):
+        show()
+        change = f"{reason.label!r} may be {reason.rival!r}"
+        show(f"Row {found.positions[row]}: {change} ({found.scores[row]:.0%} likely to be wrong)")
+        show("  " + str(reason).replace("\n", r"\n"))
+    if (unshown := len(found.suspects) - len(rows)) > 0:
+        show(f"\n... and {unshown:,} more; --suspects REVIEW.csv lists them all.")
+    if found.confusions:
+        show()
+        show_table(
+            ["Labelled", "Looks like", "Rows", "Of the label"],
+            [
+                (c.given, c.suggested, f"{c.rows:,}", f"{c.share:.1%}")
+                for c in found.confusions[:_SHOWN_FINDINGS]
+            ],
+            align="<<>>",
+        )
+    if found.conflicts:
+        show(f"\nIdentical rows with different labels: {counted(len(found.conflicts), 'group')}.")
+        for group in found.conflicts[:_SHOWN_FINDINGS]:
+            show(f"  Rows {listing(found.positions[group].tolist())}")
+    if found.leaks:
+        show(f"\nLikely leaks: {listing([repr(name) for name in found.leaks])}.")
