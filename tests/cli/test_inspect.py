@@ -63,3 +63,11 @@ def test_every_command_says_what_was_chosen_and_left_out():
     assert result.stdout == ""
     for said in ("Target: 'outcome'", "'id' (identifier)", "1 row with no label: 20", "row 25 left out"):
         assert said in result.stderr
+
+
+def test_leaks_and_conflicts_are_named():
+    rows = "".join(f"{n * 37 % 61 / 4},{n % 3},{'xy'[n % 2]},{'ab'[n % 2]}\n" for n in range(60))
+    text = f"size,rooms,copy,class\n1,1,x,\n{rows}0,0,x,b\n"
+    found = json.loads(inspect(text, "--json").stdout)
+    assert (found["leaks"], found["conflicts"]) == (["copy"], [[1, 61]])
+    assert "'copy' gives the label away" in inspect(text).stdout

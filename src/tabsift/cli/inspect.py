@@ -9,7 +9,7 @@ import click
 
 from tabsift.cli import options
 from tabsift.cli.reading import reading_options, unlabelled_note
-from tabsift.runtime.errors import InputError, counted
+from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
@@ -29,8 +29,14 @@ def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """
     from tabsift.cli.terminal import show_json
     from tabsift.io.description import describe
+    from tabsift.labels.conflicts import find_conflicts
+    from tabsift.labels.leaks import find_leaks
 
-    description = describe(file, reading)
+    description, source = describe(file, reading)
+    description["leaks"] = [leak.name for leak in find_leaks(source.table)] if source else []
+    description["conflicts"] = (
+        [source.positions[rows] for rows in find_conflicts(source.table)] if source else []
+    )
     if as_json:
         show_json(description)
     else:
@@ -71,9 +77,13 @@ def _show(found: dict[str, Any]) -> None:
         ("Decision", "Override", "Choice"),
         [(d["topic"], d["option"], d["choice"]) for d in found["decisions"]],
     )
-    for note in found["notes"]:
-        show()
-        show(f"Note: {note}")
+    for name in found["leaks"]:
+        show(f"\nColumn {name!r} gives the label away, so it is a likely leak. --ignore leaves it out.")
+    if groups := found["conflicts"]:
+        show(
+            f"\nConflicts: {counted(len(groups), 'group')} of identical rows with different labels, "
+            f"such as rows {listing(groups[0].tolist())}."
+        )
 
 
 def _shortened(text: str) -> str:

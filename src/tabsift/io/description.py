@@ -8,6 +8,7 @@ import pandas as pd
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.io.reading import Reading
+from tabsift.io.source import Source
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table import Kind
 from tabsift.table.learning import infer_kinds
@@ -20,8 +21,8 @@ _REASONS = {
 }
 
 
-def describe(path: PathLike, options: ReadOptions) -> dict[str, Any]:
-    """Columns, classes and decisions. If the target is unusable, ``problem`` says why."""
+def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Source | None]:
+    """Columns, classes and decisions, and the source. If there can be none, ``problem`` says why."""
     reading = Reading.of(path, options)
     frame = reading.grid.frame()
     found: dict[str, Any] = {
@@ -30,11 +31,13 @@ def describe(path: PathLike, options: ReadOptions) -> dict[str, Any]:
         "target": None,
         "target_reason": None,
     }
+    source: Source | None
     try:
         source = reading.source()
     except InputError as error:
+        source = None
         kinds = dict(infer_kinds(frame, reading.kinds))
-        found |= {"classes": {}, "unlabelled": [], "notes": [], "problem": str(error)}
+        found |= {"classes": {}, "unlabelled": [], "problem": str(error)}
     else:
         table, schema = source.table, source.table.schema
         kinds = {source.target: Kind.CATEGORY} | {c.name: c.kind for c in schema.columns}
@@ -44,12 +47,11 @@ def describe(path: PathLike, options: ReadOptions) -> dict[str, Any]:
             "target_reason": source.target_reason,
             "classes": dict(zip(map(str, schema.classes), table.class_counts.tolist(), strict=True)),
             "unlabelled": source.unlabelled.tolist(),
-            "notes": [],
             "problem": None,
         }
     found["columns"] = [_column(frame[name], kinds[name], name == found["target"]) for name in frame]
     found["decisions"] = [asdict(decision) for decision in reading.grid.decisions]
-    return found
+    return found, source
 
 
 def _column(series: pd.Series, kind: Kind, is_target: bool) -> dict[str, Any]:

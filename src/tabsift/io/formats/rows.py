@@ -26,12 +26,14 @@ def columns_of(rows: Iterable[Sequence[str | None]], width: int = 0) -> list[Any
             batch = []
     limits.check_shape(count, width)
     batches.append(_transposed(batch))
-    return [
-        pa.concat_arrays(
-            [part[j] if j < len(part) else pa.nulls(len(part[0]), pa.string()) for part in batches]
-        )
-        for j in range(width)
-    ]
+    sizes, columns = [len(part[0]) for part in batches], []
+    for _ in range(width):  # Each batch gives up its column, so that the cells are not held twice.
+        pieces = [
+            part.pop(0) if part else pa.nulls(n, pa.string()) for part, n in zip(batches, sizes, strict=True)
+        ]
+        columns.append(pa.concat_arrays(pieces))
+        pa.default_memory_pool().release_unused()
+    return columns
 
 
 def write_lines(stream: BinaryIO, columns: list[Any], separator: str) -> None:
