@@ -1,4 +1,4 @@
-"""MLEM2, MODLEM's choice, EXPLORE and LERS voting, written plainly. A block is the set of rows that satisfy a condition."""
+"""MLEM2, MODLEM's score, EXPLORE and LERS voting, written plainly. A block is the rows of a condition."""
 
 from itertools import combinations, pairwise
 from math import isnan, log2

@@ -100,3 +100,11 @@ def test_a_list_from_a_sample_is_counted_on_all_rows_by_first_match(monkeypatch)
         assert (model.classify(table.take(taken), Context()) == rule.label).all()
         left &= ~taken
     assert not left.any()
+
+
+def test_a_useless_column_of_many_categories_does_not_disturb_the_list():
+    X, y, *_ = make_loans(1000)
+    districts = [f"district {code}" for code in np.random.default_rng(0).integers(0, 200, 1000)]
+    with_them, without = (C45(simplify=True).fit(frame, y) for frame in (X.assign(district=districts), X))
+    assert "district" in with_them.schema_.names
+    assert str(with_them.rules_) == str(without.rules_)

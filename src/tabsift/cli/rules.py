@@ -72,7 +72,7 @@ def command(
         save_model(result.model, model, force)
         tell(f"Wrote the model to {model}.")
     if as_json:
-        dropped = [] if result.dropped is None else source.positions[result.dropped]
+        dropped = [] if result.dropped is None else source.positions[result.dropped].tolist()
         how = {"method": type(learner).__name__.lower(), "parameters": learner.get_params(deep=False)}
         show_json(how | result.to_dict() | {"dropped": dropped, "notes": context.notes})
     else:

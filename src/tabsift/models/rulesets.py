@@ -41,6 +41,7 @@ def write_rules(rules: RuleSet) -> dict[str, Any]:
         ]
         return {"policy": "list", "rules": listed}
     stored: dict[str, Any] = {"policy": "vote", "class_counts": rules.class_counts.tolist()}
+    premises: list[dict[str, Any]]
     if isinstance(rules, NearestRules):
         stored |= {"policy": "nearest", "weights": rules.weights.tolist(), "threshold": rules.threshold}
         premises = [

@@ -134,7 +134,7 @@ class RuleSet(ABC):
 
     def decide(self, table: Table, context: Context) -> Decisions:
         """Classify rows, and name the rule behind each answer."""
-        cells = np.require(table.cells, float, "CW")
+        cells = np.require(table.cells, float, ["C", "W"])
         parts = blocks(len(cells), max(16, _BLOCK_TERMS // max(64, self._work_per_row))) or [slice(0)]
         answers = context.map(lambda part: self._decide(cells[part]), parts)
         return Decisions(*map(np.concatenate, zip(*answers, strict=True)))

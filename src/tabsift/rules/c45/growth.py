@@ -15,6 +15,7 @@ from tabsift.table import Table
 _BLOCK_CELLS = 1 << 20
 #: A branch this many times smaller than its parent is quicker sorted afresh than picked out of it.
 _RESORT_RATIO = 32
+_MANY_CATEGORIES = 10
 
 
 class _Sorted(NamedTuple):
@@ -31,15 +32,19 @@ class Grower:
     ----------
     by_column
         The table's cells, columns by rows.
+    wary
+        Discount the gain of a column with many categories, such as postal codes. J48 does not, so such a
+        column can lift the average gain above that of every useful one.
     """
 
-    def __init__(self, table: Table, by_column: Floats, min_leaf: int, context: Context) -> None:
+    def __init__(self, table: Table, by_column: Floats, min_leaf: int, wary: bool, context: Context) -> None:
         schema = table.schema
         self.table, self.by_column, self.min_leaf, self.context = table, by_column, float(min_leaf), context
         self.n_declared = max(len(schema.declared_classes), table.n_classes)
         self.widths = np.array([len(c.categories) if c.is_category else 2 for c in schema.columns])
         # J48 cuts only between values 1e-5 apart, which would blind it to columns in tiny units.
         self.gaps = np.minimum(1e-5, schema.spans * 1e-3)
+        self.discounted = (self.widths > _MANY_CATEGORIES) & wary
         many_valued = schema.is_category & (self.widths >= 0.3 * table.n_rows - SLACK)
         self.averaged = ~many_valued | many_valued.all()
 
@@ -49,11 +54,11 @@ class Grower:
         whole = self._sort(rows)
         tests: list[tuple[int, float, int, int]] = [(0, math.nan, 0, 0)]
         errors = [0.0]
-        waiting = [(0, whole, rows, rows, np.ones(len(rows)))]
+        waiting: list[tuple[int, _Sorted, Ints, Ints, Floats]] = [(0, whole, rows, rows, np.ones(len(rows)))]
         while waiting:
             node, parent, positions, rows, weights = waiting.pop()
             own_labels = labels[rows]
-            counts = np.bincount(own_labels, weights, self.table.n_classes)
+            counts = np.bincount(own_labels, weights, self.table.n_classes).astype(float)
             weight = counts.sum()
             errors[node] = weight - counts.max()
             if weight < 2 * self.min_leaf - SLACK or errors[node] < SLACK:
@@ -81,8 +86,11 @@ class Grower:
         is_category = self.table.schema.is_category
 
         def score(part: slice) -> None:
-            columns = cases.values[part], cases.order[part], is_category[part], self.gaps[part]
-            score_columns(*columns, labels, weights, counts, self.min_leaf, self.n_declared, scores[part])
+            cells = cases.values[part], cases.order[part]
+            kinds = is_category[part], self.discounted[part], self.gaps[part]
+            score_columns(
+                *cells, *kinds, labels, weights, counts, self.min_leaf, self.n_declared, scores[part]
+            )
 
         self.context.map(score, self._column_blocks(len(labels)))
         column = choose_column(scores, self.averaged)

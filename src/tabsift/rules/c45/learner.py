@@ -45,7 +45,8 @@ class C45(RuleLearner):
     simplify
         Turn the leaves into a much shorter ordered list, in the manner of C4.5rules. Each rule loses the
         conditions that do not lower its pessimistic error, the most reliable rules go first, and a rule or
-        condition that does not earn its place in the list is dropped.
+        condition that does not earn its place in the list is dropped. The tree behind it also discounts
+        the gain that a column of more than ten categories would have by chance.
     condition_cost
         With `simplify`, the training errors that a condition must save. More gives a shorter list.
     n_jobs
@@ -86,9 +87,7 @@ class C45(RuleLearner):
         return len(self.rules_)
 
     def _induce(self, table: Table, context: Context) -> RuleSet:
-        table = Table(
-            _with_declared_categories(table.schema), table.cells, np.require(table.labels, np.intp, "CW")
-        )
+        table = Table(_with_declared_categories(table.schema), table.cells, table.labels.astype(np.intp))
         if not self.simplify:
             return self._tree(table, context)
         sample = table
@@ -110,7 +109,7 @@ class C45(RuleLearner):
             ways = np.append(np.argsort(codes[column]), np.nan)
             by_column[column] = ways[np.nan_to_num(by_column[column], nan=-1).astype(np.intp)]
 
-        nodes = Grower(table, by_column, self.min_leaf, context).grow()
+        nodes = Grower(table, by_column, self.min_leaf, self.simplify, context).grow()
         counts = prune(nodes, table, by_column, float(self.confidence))
         tie_order = _declared_order(schema.classes, schema.declared_classes)
         return TreeRules(schema, *_depth_first(nodes, counts, codes), tie_order)

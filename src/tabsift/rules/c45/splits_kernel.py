@@ -19,6 +19,7 @@ def score_columns(
     values: Floats,
     order: Ints,
     is_category: Mask,
+    discounted: Mask,
     gaps: Floats,
     labels: Ints,
     weights: Floats,
@@ -30,13 +31,14 @@ def score_columns(
     """Write each column's gain, gain ratio and midpoint into `scores`, or leave it if it has no valid test.
 
     `values` holds each column's sorted cells, missing last, and `order` the case of each.
+    A `discounted` category loses the gain that chance alone would give so many branches (Miller, 1955).
     """
     n_classes = len(counts)
     known, left, terms = np.empty(n_classes), np.empty(n_classes), np.empty(n_classes)
     moved, waits = np.empty(n_classes, np.intp), np.empty(n_classes, np.intp)
-    total = 0.0
+    total, n_present = 0.0, 0
     for count in counts:
-        total += count
+        total, n_present = total + count, n_present + (count > SLACK)
 
     for column in range(len(values)):
         cells, cases = values[column], order[column]
@@ -59,7 +61,7 @@ def score_columns(
         if not is_category[column] and n_known < 2 * least - SLACK:
             continue
         gain = midpoint = branch_terms = after = left_total = 0.0
-        n_found = n_moved = 0
+        n_found = n_moved = n_branches = 0
         for at in range(n_known):
             label, weight = labels[cases[at]], weights[cases[at]]
             left[label] += weight
@@ -77,7 +79,7 @@ def score_columns(
                     after -= _n_log_n(left[moved[index]])
                     left[moved[index]], waits[moved[index]] = 0.0, 0
                 n_found += left_total >= least - SLACK
-                left_total, n_moved = 0.0, 0
+                left_total, n_moved, n_branches = 0.0, 0, n_branches + 1
             elif min(left_total, known_total - left_total) >= least - SLACK:  # A cut may fall here.
                 for index in range(n_moved):
                     label = moved[index]
@@ -93,6 +95,9 @@ def score_columns(
 
         if is_category[column]:
             gain, valid = (before - after) / total, n_found >= 2
+            if discounted[column]:
+                gain -= (n_branches - 1) * (n_present - 1) / (2 * math.log(2) * total)
+                valid = valid and gain > SLACK
         else:
             gain -= math.log2(max(n_found, 1)) / total
             valid = gain > SLACK

@@ -100,7 +100,7 @@ class EXPLORE(RuleLearner):
         size = int(np.count_nonzero(members))
         search = _Search(bins, members, max(2, math.ceil(self.min_coverage * size - 1e-9)))
         found: set[tuple[int, ...]] = set()
-        growing = np.empty((1, 0), dtype=np.intp)
+        growing: Ints = np.empty((1, 0), dtype=np.intp)
         while len(growing) and growing.shape[1] < self.max_length and len(search.items):
             if (affordable := search.affordable(growing, self.max_candidates)) < len(growing):
                 context.note(
