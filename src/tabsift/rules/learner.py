@@ -13,6 +13,8 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 
+_FALLBACK = "no rule applies, so class frequencies in training decide"
+
 
 class RuleLearner(TableClassifier):
     """A classifier whose whole model is a `RuleSet`. Subclasses write `_induce`.
@@ -54,10 +56,7 @@ class RuleLearner(TableClassifier):
         """`explain` for rows that are already encoded."""
         labels, probabilities, rules, exact = self.rules_.decide(table, context)
         named, which = np.unique(rules, return_inverse=True)
-        texts = [
-            "no rule applies" if rule == NO_RULE else self.rules_.describe(self.rules_[rule])
-            for rule in named
-        ]
+        texts = [_FALLBACK if rule == NO_RULE else self.rules_.describe(self.rules_[rule]) for rule in named]
         return pd.DataFrame(
             {
                 "prediction": self.schema_.classes[labels],

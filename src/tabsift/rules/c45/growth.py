@@ -50,7 +50,8 @@ class Grower:
 
     def grow(self) -> Nodes:
         """The tree, in which a subtree that mends no training error has collapsed into a leaf."""
-        labels, rows = self.table.labels, np.arange(self.table.n_rows)
+        labels = self.table.labels
+        rows: Ints = np.arange(self.table.n_rows)
         whole = self._sort(rows)
         tests: list[tuple[int, float, int, int]] = [(0, math.nan, 0, 0)]
         errors = [0.0]
@@ -86,11 +87,14 @@ class Grower:
         is_category = self.table.schema.is_category
 
         def score(part: slice) -> None:
-            cells = cases.values[part], cases.order[part]
-            kinds = is_category[part], self.discounted[part], self.gaps[part]
-            score_columns(
-                *cells, *kinds, labels, weights, counts, self.min_leaf, self.n_declared, scores[part]
+            columns = (
+                cases.values[part],
+                cases.order[part],
+                is_category[part],
+                self.discounted[part],
+                self.gaps[part],
             )
+            score_columns(*columns, labels, weights, counts, self.min_leaf, self.n_declared, scores[part])
 
         self.context.map(score, self._column_blocks(len(labels)))
         column = choose_column(scores, self.averaged)
