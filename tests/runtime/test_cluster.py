@@ -153,7 +153,7 @@ def test_neighbour_search_equals_the_local_run(client, tmp_path):
 
 
 def test_audit_equals_the_local_run(client, tmp_path):
-    X, y = tabsift.make_loans(1500)[:2]
+    X, y = tabsift.make_loans(2500)[:2]
     with a_worker_dying(client, tmp_path):
         spread = tabsift.audit(X, y, client=client)
     local = tabsift.audit(X, y)
@@ -161,11 +161,11 @@ def test_audit_equals_the_local_run(client, tmp_path):
     assert np.array_equal(spread.flagged, local.flagged)
 
 
-@pytest.mark.parametrize("name", ["Sift", "ROFS"])
-def test_selection_equals_the_local_run(client, tmp_path, name):
-    X, y = tabsift.make_loans(400)[:2]
+@pytest.mark.parametrize(("name", "n_rows"), [("Sift", 2500), ("ROFS", 400)])
+def test_selection_equals_the_local_run(client, tmp_path, name, n_rows):
+    X, y = tabsift.make_loans(n_rows)[:2]
     with a_worker_dying(client, tmp_path):
-        spread = getattr(tabsift, name)().fit(X, y, client=client)
+        spread = getattr(tabsift, name)(n_jobs=2).fit(X, y, client=client)
     local = getattr(tabsift, name)().fit(X, y)
     assert np.array_equal(spread.sample_indices_, local.sample_indices_)
     assert np.array_equal(spread.support_, local.support_)

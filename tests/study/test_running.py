@@ -194,12 +194,13 @@ def test_files_and_folders_give_what_frames_give(tmp_path):
 def test_a_saved_study_loads_as_it_was(tmp_path):
     X, y = awkward_frame(0)
     study = study_of(
-        ["enn", "c45", FailsOnSmallTables()], {"NA": (X, y), "007": (X[:45], y[:45])}, out=tmp_path
+        ["enn", "c45", FailsOnSmallTables()], {"NA": (X, y), "=1+1": (X[:45], y[:45])}, out=tmp_path
     )
     loaded = Study.load(tmp_path)
     pd.testing.assert_frame_equal(loaded.results, study.results, check_exact=True)
     assert (loaded.groups, loaded.settings) == (study.groups, study.settings)
     assert pd.read_csv(tmp_path / "results.csv")["status"].tolist() == study.results["status"].tolist()
+    assert "\n'=1+1,enn,0.0,0,ok," in (tmp_path / "results.csv").read_text()
     for content, message in [("[1", "damaged"), ("{}", "damaged"), ('{"format": 9}', "format 9")]:
         (tmp_path / "study.json").write_text(content)
         with pytest.raises(InputError, match=message):

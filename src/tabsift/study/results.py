@@ -116,8 +116,11 @@ class Study:
         saved = {"format": FORMAT, "groups": self.groups, "settings": self.settings}
         with atomic_output(folder / SUMMARY, force=True) as partial:
             partial.write_text(json.dumps(saved | {"cells": _records(self.results)}), encoding="utf-8")
+        tidy = self.results.astype({"rules": "Int64", "conditions": "Int64"})
+        for name in ("table", "method", "notes", "failure"):  # Text that a spreadsheet would run stays text.
+            tidy[name] = tidy[name].str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
         with atomic_output(folder / RESULTS, force=True) as partial:
-            self.results.astype({"rules": "Int64", "conditions": "Int64"}).to_csv(partial, index=False)
+            tidy.to_csv(partial, index=False)
 
     @property
     def tables(self) -> list[str]:
