@@ -68,6 +68,11 @@ class Context:
         if text not in self.notes:
             self.notes.append(text)
 
+    def check_cancelled(self) -> None:
+        """Stop this thread if the `map` that it works for has failed or been interrupted."""
+        if _pool.cancelled is not None and _pool.cancelled.is_set():
+            raise CancelledError
+
     def aside(self) -> Context:
         """The same resources for side work, such as a validation fold, whose notes nobody needs."""
         return replace(self, notes=[])
@@ -81,8 +86,7 @@ class Context:
         with progress(label, len(items)) as advance:
 
             def step(item: Item) -> Result:
-                if _pool.cancelled is not None and _pool.cancelled.is_set():
-                    raise CancelledError
+                self.check_cancelled()
                 result = work(item)
                 advance()
                 return result

@@ -11,8 +11,8 @@ from tabsift.runtime.context import Context
 from tabsift.runtime.lanes import LANES
 from tabsift.table import Schema
 
-#: Small tables get more synthetic points per row, up to about this many points in all.
-POINTS = 2500
+#: Synthetic points number at most this, so a table with more rows gets none.
+POINTS = 2200
 MOST_CROSSES = 10
 #: A synthetic number strays from its parents by this share of the gap between them.
 JITTER = 0.5
@@ -25,10 +25,10 @@ _CREDIT_PER_POINT = 256
 def pose_problem(guide: Guide, candidates: Ints, rng: np.random.Generator) -> tuple[Problem, float]:
     """The search problem, and the credit that one row is worth with its synthetic points."""
     table = guide.table
-    crosses = min(max(1, POINTS // table.n_rows - 1), MOST_CROSSES)
-    synthetic_cells, synthetic_labels = _crossed(guide, crosses, rng)
-    points = _coordinates(table.schema, np.vstack([table.cells, synthetic_cells]), FAR)
-    credits = np.vstack([guide.soft_labels, synthetic_labels]) * _class_weights(guide.soft_labels)
+    crosses = min(POINTS // table.n_rows, MOST_CROSSES)
+    cells, soft_labels = _with_crosses(guide, crosses, rng) if crosses else (table.cells, guide.soft_labels)
+    points = _coordinates(table.schema, cells, FAR)
+    credits = soft_labels * _class_weights(guide.soft_labels)
     origins = np.full(len(points), -1, dtype=np.float32)
     origins[candidates] = np.arange(len(candidates))
     problem = Problem(
@@ -42,15 +42,16 @@ def pose_problem(guide: Guide, candidates: Ints, rng: np.random.Generator) -> tu
     return problem, _CREDIT_PER_POINT * (1.0 + crosses)
 
 
-def _crossed(guide: Guide, crosses: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Cells and soft labels of rows that take each cell from a row or from one of its near classmates."""
+def _with_crosses(guide: Guide, crosses: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Cells and soft labels of the rows, then of points that mix a row's cells with a near classmate's."""
     table = guide.table
     first = np.repeat(np.arange(table.n_rows), crosses)
     second = _near_classmates(guide)[first, rng.integers(_MATES, size=len(first))]
     a, b = table.cells[first], table.cells[second]
     spread = np.nan_to_num(np.abs(a - b)) * (JITTER * ~table.schema.is_category)
     cells = np.where(rng.random(a.shape) < 0.5, a, b) + spread * rng.standard_normal(a.shape)
-    return cells, (guide.soft_labels[first] + guide.soft_labels[second]) / 2
+    soft_labels = (guide.soft_labels[first] + guide.soft_labels[second]) / 2
+    return np.vstack([table.cells, cells]), np.vstack([guide.soft_labels, soft_labels])
 
 
 def _near_classmates(guide: Guide) -> Ints:

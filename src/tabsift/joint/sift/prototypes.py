@@ -21,7 +21,7 @@ from tabsift.table.sampling import stratified_sample
 
 #: Prices are in rows classified rightly. Columns are chosen at the anchor, and revised on the way from it.
 ANCHOR_PRICE = 0.15
-LOWEST_PRICE = 0.03
+LOWEST_PRICE = 0.0375
 COLUMN_PRICE = 0.35
 #: A prototype's own label must have this soft share.
 LEAST_CONFIDENCE = 0.75
@@ -39,8 +39,9 @@ def sample_size(n_rows: int) -> int:
 
 def prices(n_rows: int) -> tuple[list[float], int]:
     """Prototype prices from the highest down, and the anchor's place among them."""
-    price = ANCHOR_PRICE * max(1.0, sample_size(n_rows) / _PRICED_ROWS) * 2**_COARSER_STEPS
-    return [price / 2**step for step in range(int(np.log2(price / LOWEST_PRICE)) + 1)], _COARSER_STEPS
+    anchor = ANCHOR_PRICE * max(1.0, sample_size(n_rows) / _PRICED_ROWS)
+    coarser = [anchor * 2**step for step in range(_COARSER_STEPS, 0, -1)]
+    return [*coarser, *np.geomspace(anchor, LOWEST_PRICE, 3 if anchor < 0.3 else 4)], len(coarser)
 
 
 def prototype_path(validation: Validation, budget: Budget, seed: int, context: Context) -> Path:
@@ -82,13 +83,10 @@ def prototypes_by_price(
     column_price = COLUMN_PRICE * max(1.0, len(sample) / _PRICED_ROWS)
 
     def search_at(level: int) -> Search:
-        price = levels[level]
-        return Search(
-            problem, price * row_credit, max(column_price, price / 2) * row_credit, budget, rng, context
-        )
+        costs = levels[level] * row_credit, max(column_price, levels[level] / 2) * row_credit
+        return Search(problem, guide.column_order, *costs, budget, rng, context)
 
-    seeds = np.searchsorted(candidates, guide.representatives)
-    found = {anchor: search_at(anchor).from_scratch(seeds, guide.column_order)}
+    found = {anchor: search_at(anchor).from_scratch(np.searchsorted(candidates, guide.representatives))}
     for level in (*range(anchor - 1, -1, -1), *range(anchor + 1, len(levels))):
         found[level] = search_at(level).from_neighbour(found[level + 1 if level < anchor else level - 1])
     return [

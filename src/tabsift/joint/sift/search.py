@@ -12,9 +12,16 @@ from tabsift.runtime.lanes import LANES
 from tabsift.table import Selection
 
 _MOST_ROUNDS = 12
-_TRIALS = 12
+_MOST_TRIALS = 12
 #: Distance terms that one round of column changes may spend.
-_ROUND_TERMS = 2e9
+_ROUND_TERMS = 1e9
+#: Widening stops after this many widths without a gain.
+_PATIENCE = 3
+#: Only so many unused columns, the next in the audit's ranking, may be added.
+_ADDABLE = 6
+#: With fewer candidates than this, a crowded start only fits chance.
+_FEWEST_CROWDED = 1200
+_CANDIDATES_PER_STARTER = 30
 
 
 class _State:
@@ -22,7 +29,8 @@ class _State:
 
     def __init__(self, problem: kernel.Problem, rows: Ints, columns: Ints, capacity: int) -> None:
         self.columns, self.count = np.sort(columns), len(rows)
-        self.slots = np.resize(rows, capacity)
+        self.slots = np.empty(capacity, dtype=np.intp)
+        self.slots[: len(rows)] = rows
         self.ledger = np.empty((len(problem.points), kernel.FIELDS, LANES), dtype=np.float32)
         kernel.clear(self.ledger)
         kernel.enter(problem, self.columns, self.ledger, rows)
@@ -37,51 +45,87 @@ class Search:
     """Maximises the credit earned, less `row_cost` for each prototype and `column_cost` for each column."""
 
     problem: kernel.Problem
+    column_order: Ints
     row_cost: float
     column_cost: float
     budget: Budget
     rng: np.random.Generator
     context: Context
 
-    def from_scratch(self, seeds: Ints, column_order: Ints) -> Selection:
-        """Start from one prototype per class, on the best number of leading columns."""
-        most = min(len(column_order), self.budget.columns)
-        widths = sorted({min(most, round(2 * 1.5**step)) for step in range(14)})
-        tried = self._some_candidates(200 + 8 * len(seeds))
-        starts = (self._improved(self._state(seeds, column_order[:width]), tried) for width in widths)
+    def from_scratch(self, seeds: Ints) -> Selection:
+        """Start from a prototype of each class, on the best number of leading columns."""
+        most = min(len(self.column_order), self.budget.columns)
+        rows = self._crowded(seeds, len(self.problem.labels) // _CANDIDATES_PER_STARTER)
+        starts: list[_State] = []
+        for width in sorted({min(most, round(2 * 1.4**step)) for step in range(18)}):
+            starts.append(self._grown(self._state(rows, self.column_order[:width]), 200))
+            if max(starts, key=self._value) not in starts[-_PATIENCE:]:
+                break
         return self.from_neighbour(max(starts, key=self._value).selection, _MOST_ROUNDS)
 
     def from_neighbour(self, start: Selection, rounds: int = 2) -> Selection:
         """Alternate between the prototypes and the columns."""
-        state = self._state(start.rows, start.columns)
-        state = self._improved(state, self._some_candidates(1000 + 8 * state.count))
+        first = state = self._grown(self._state(start.rows, start.columns), 1000)
         for _ in range(rounds):
             if (changed := self._with_a_column_changed(state)) is None:
                 break
             state = changed
-        if state.columns.tolist() != start.columns.tolist():
-            state = self._improved(state, self._some_candidates(1000 + 8 * state.count))
-        return state.selection
+        return (state if state is first else self._grown(state, 1000)).selection
 
     def _with_a_column_changed(self, state: _State) -> _State | None:
         """Rank adds and drops with the prototypes fixed, refit the best, and take the first gain."""
-        used = np.zeros(self.problem.points.shape[1], dtype=bool)
-        used[state.columns] = True
-        terms = len(self.problem.points) * LANES * len(state.columns)
-        if terms * state.count * len(used) > _ROUND_TERMS:
+        tried = self._some_candidates(60 + 6 * state.count)
+        affordable = int(_ROUND_TERMS / (self.problem.origins.size * len(state.columns) * len(tried)))
+        if affordable < 2:
             return None
-        promise, rows = np.where(used, self.column_cost, -self.column_cost), state.selection.rows
-        kernel.credit_with_each_column_toggled(self.problem, used, rows, promise)
-        allowed = np.where(used, len(state.columns) > 1, len(state.columns) < self.budget.columns)
-        tried = self._some_candidates(100)
         # The incumbent sees the same candidates, or any change would seem to gain.
-        to_beat = self._value(self._improved(state, tried))
-        for column in [column for column in np.argsort(-promise, kind="stable") if allowed[column]][:_TRIALS]:
-            columns = np.flatnonzero(used ^ (np.arange(len(used)) == column))
-            trial = self._improved(self._state(state.selection.rows, columns), tried)
-            if self._value(trial) > to_beat:
-                return trial
+        to_beat, rows = self._value(self._improved(state, tried)), state.selection.rows
+        crowd = self._crowded(rows, 2 * len(rows))
+
+        def refit(column: int) -> _State:
+            columns = np.setxor1d(state.columns, column, assume_unique=True)
+            return self._improved(self._state(rows if column in state.columns else crowd, columns), tried)
+
+        changes = self._changes_by_promise(state)[: min(affordable, _MOST_TRIALS)].tolist()
+        for batch in blocks(len(changes), self.context.threads):
+            for trial in self.context.map(refit, changes[batch]):
+                if self._value(trial) > to_beat:
+                    return trial
         return None
+
+    def _changes_by_promise(self, state: _State) -> Ints:
+        used = np.zeros(len(self.column_order), dtype=bool)
+        used[state.columns] = True
+        addable = self.column_order[~used[self.column_order]][: _ADDABLE * (used.sum() < self.budget.columns)]
+        changes = np.concatenate([state.columns, addable]) if len(state.columns) > 1 else addable
+        promise = np.where(used[changes], self.column_cost, -self.column_cost)
+        kernel.credit_with_each_column_toggled(self.problem, used, changes, state.selection.rows, promise)
+        return changes[np.argsort(-promise, kind="stable")]
+
+    def _crowded(self, rows: Ints, extra: int) -> Ints:
+        """The prototypes and some random ones, of which the useless are later dropped.
+
+        Adding one at a time cannot settle a new category: its first prototype would claim all its classes.
+        """
+        if len(self.problem.labels) < _FEWEST_CROWDED:
+            return rows
+        return np.union1d(rows, self._some_candidates(min(extra, self.budget.rows - len(rows))))
+
+    def _grown(self, state: _State, least_tried: int) -> _State:
+        """Try candidates in proportion to the prototypes, and again while their number grows fast."""
+        while True:
+            before, tried = state.count, self._some_candidates(least_tried + 8 * state.count)
+            self._improved(state, tried)
+            if state.count <= 1.2 * before + 2 or len(tried) == len(self.problem.labels):
+                return state
+
+    def _improved(self, state: _State, tried: Ints) -> _State:
+        working = (self.problem, state.columns, state.ledger, state.slots)
+        for block in blocks(len(tried), 2048):
+            self.context.check_cancelled()
+            state.count = kernel.try_candidates(*working, state.count, tried[block], self.row_cost)
+        state.count = kernel.drop_unprofitable(*working, state.count, self.row_cost)
+        return state
 
     def _state(self, rows: Ints, columns: Ints) -> _State:
         return _State(self.problem, rows, columns, min(len(self.problem.labels), self.budget.rows))
@@ -89,17 +133,6 @@ class Search:
     def _some_candidates(self, count: int) -> Ints:
         return self.rng.permutation(len(self.problem.labels))[:count]
 
-    def _improved(self, state: _State, tried: Ints) -> _State:
-        working = (self.problem, state.columns, state.ledger, state.slots)
-
-        def try_block(block: slice) -> None:
-            state.count = kernel.try_candidates(*working, state.count, tried[block], self.row_cost)
-
-        self.context.map(try_block, blocks(len(tried), 2048))
-        state.count = kernel.drop_unprofitable(*working, state.count, self.row_cost)
-        return state
-
     def _value(self, state: _State) -> float:
-        return (
-            kernel.earned(state.ledger) - self.row_cost * state.count - self.column_cost * len(state.columns)
-        )
+        sizes = self.row_cost * state.count + self.column_cost * len(state.columns)
+        return kernel.earned(state.ledger) - sizes

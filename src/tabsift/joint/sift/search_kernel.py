@@ -246,11 +246,13 @@ def drop_unprofitable(
 
 
 @kernel
-def credit_with_each_column_toggled(problem: Problem, used: Mask, prototypes: Ints, earnings: Floats) -> None:
-    """For each column, what the prototypes, in order, would earn if it were added or dropped."""
+def credit_with_each_column_toggled(
+    problem: Problem, used: Mask, changes: Ints, prototypes: Ints, earnings: Floats
+) -> None:
+    """Add what the prototypes, in order, would earn if each column of `changes` were added or dropped."""
     candidates, labels, points, credits, origins = problem
     columns = np.empty(len(used), np.intp)
-    for toggled in range(len(used)):
+    for change, toggled in enumerate(changes):
         count = 0
         for column in range(len(used)):
             columns[count] = column
@@ -261,4 +263,4 @@ def credit_with_each_column_toggled(problem: Problem, used: Mask, prototypes: In
                 squared = _distances(points, tile, origins, candidates, prototype, columns[:count])
                 offered = load(credits, (tile * credits.shape[1] + labels[prototype]) * LANES)
                 least, credit = smaller(squared, least), choose(below(squared, least), offered, credit)
-            earnings[toggled] += total(credit)
+            earnings[change] += total(credit)
