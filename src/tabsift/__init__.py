@@ -11,6 +11,7 @@ _EXPORTS = {
     "labels": ("audit",),
     "models": ("load_model", "save_model"),
     "neighbors": ("KNNClassifier",),
+    "report": ("write_report",),
     "rows": ("CNN", "CSE", "ENN", "FCNN", "MCS", "AdaptiveAllKNN", "AllKNN", "RNGEdit"),
     "rules": ("C45", "EXPLORE", "IRBASIR", "IRBASIRRED", "LEM2", "MODLEM"),
     "runtime.errors": ("InputError",),

@@ -31,6 +31,7 @@ _CLASSIFIERS = click.Choice(options.CLASSIFIER_NAMES, case_sensitive=False)
     "--top", type=click.IntRange(1), metavar="N", help="List the N most doubtful rows, flagged or not."
 )
 @options.output_path("--output", "Write the table less the flagged rows.")
+@options.report
 @click.option(
     "--for",
     "judged_for",
@@ -53,6 +54,7 @@ def command(
     suspects: Path | None,
     top: int | None,
     output: Path | None,
+    report: Path | None,
     judged_for: str,
     no_check: bool,
     classifier: str | None,
@@ -66,6 +68,7 @@ def command(
     """Rank the labels that are probably wrong, and say why."""
     import numpy as np
 
+    from tabsift.cli.reporting import check_report, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.cli.verdict import show_verdict
@@ -79,6 +82,7 @@ def command(
         check_table_output(path, force)
     if suspects and suspects.resolve() in (file.resolve(), output and output.resolve()):
         raise InputError(f"The review would replace the table {suspects}. Give --suspects another name.")
+    check_report(report, force, file, suspects, output)
     source = open_source(str(file), reading)
     if source.table.class_counts.max() < LEAST_CLASS:
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
@@ -95,6 +99,10 @@ def command(
         if output:
             kept = np.delete(np.arange(source.n_rows), source.positions[found.flagged])
             source.write(output, kept, force=force)
+        if report:
+            from tabsift.report import audit_page
+
+            save_report(audit_page(found, context, source, listed, verdict), report, force)
 
     if as_json:
         show_json(_as_dict(source, found) | {"verdict": verdict and verdict.to_dict()})

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @click.option("--no-check", is_flag=True, help="Skip measuring accuracy on held-out rows.")
 @options.output_path("--model", "Save the rules for `tabsift predict`.", "FILE.json")
 @options.output_path("--sql", "Write the rules as one SQL CASE expression.", "FILE.sql")
+@options.report
 @reading_options
 @options.seed
 @options.jobs
@@ -41,6 +42,7 @@ def command(
     no_check: bool,
     model: Path | None,
     sql: Path | None,
+    report: Path | None,
     reading: ReadOptions,
     seed: int,
     jobs: int,
@@ -48,6 +50,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Learn readable rules, and measure them on held-out rows."""
+    from tabsift.cli.reporting import check_report, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.io import atomic_output, check_output
@@ -59,6 +62,7 @@ def command(
         raise InputError("The table, --model and --sql must be different files.")
     for path in outputs:
         check_output(path, force)
+    check_report(report, force, file, model, sql)
     source = open_source(file, reading)
     with running(jobs) as context:
         result = learn_rules(source.table, learner, context, clean, not no_check, seed)
@@ -71,6 +75,10 @@ def command(
 
         save_model(result.model, model, force)
         tell(f"Wrote the model to {model}.")
+    if report:
+        from tabsift.report import checked_rules_page
+
+        save_report(checked_rules_page(result, context.notes, source.name), report, force)
     if as_json:
         dropped = [] if result.dropped is None else source.positions[result.dropped].tolist()
         how = {"method": type(learner).__name__.lower(), "parameters": learner.get_params(deep=False)}

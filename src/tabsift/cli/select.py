@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--max-columns", type=click.IntRange(1), metavar="N", help="Keep at most this many features.")
 @options.output_path("--output", "Write the kept rows and columns, in the format of the extension.")
 @options.output_path("--model", "Save the kept rows as a 1-NN model for `tabsift predict`.", "FILE.json")
+@options.report
 @click.option("--no-check", is_flag=True, help="Skip the held-out verdict.")
 @options.parameters
 @reading_options
@@ -46,6 +47,7 @@ def command(
     max_columns: int | None,
     output: Path | None,
     model: Path | None,
+    report: Path | None,
     no_check: bool,
     parameters: dict[str, Any],
     reading: ReadOptions,
@@ -56,6 +58,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Keep the few rows and columns that matter."""
+    from tabsift.cli.reporting import check_report, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.io import check_output, check_table_output
@@ -70,6 +73,7 @@ def command(
             raise InputError(
                 f"--model saves a 1-NN model, but these rows would be chosen --for {classifier}."
             )
+    check_report(report, force, file, output, model)
     source = open_source(file, reading)
     chosen = find_method(method, Family.JOINT, Family.ROWS, Family.COLUMNS)
     limits = {name: most for name, most in (("max_rows", max_rows), ("max_columns", max_columns)) if most}
@@ -92,6 +96,11 @@ def command(
 
         save_prototypes(source.table, result.selection, summary["rows"], model, force)
         tell(f"Wrote {model}.")
+    if report:
+        from tabsift.report import select_page
+
+        with running(jobs) as context:
+            save_report(select_page(result, context, seed, source.name), report, force)
     if as_json:
         show_json(summary)
     else:

@@ -94,7 +94,7 @@ def command(
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.study.running import conduct
-    from tabsift.study.store import RESULTS
+    from tabsift.study.store import REPORT, RESULTS
 
     ctx = click.get_current_context()
     plans = [file for file in files if file.suffix.lower() == ".toml"]
@@ -116,7 +116,7 @@ def command(
     else:
         _show_study(study)
     if out is not None:
-        tell(f"Wrote {out / RESULTS}.")
+        tell(f"Wrote {out / RESULTS} and {out / REPORT}.")
     if len(study.failures):
         _tell_failures(study)
         ctx.exit(1)

@@ -5,11 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from tabsift.estimators.base import TableEstimator
 from tabsift.runtime.arrays import Ints, Mask, Values
 from tabsift.runtime.context import Context
+from tabsift.runtime.reporting import reports
 from tabsift.table import Selection, Table
 from tabsift.table.frames import take
 
@@ -23,10 +25,13 @@ class Selector(TableEstimator, ABC):
         Positions of the kept rows, in order.
     support_
         A mask over the columns of X.
+    class_counts_
+        The rows of each of ``schema_.classes``: before selection, and in a second row after it.
     """
 
     sample_indices_: Ints
     support_: Mask
+    class_counts_: Ints
 
     @abstractmethod
     def select(self, table: Table, context: Context) -> Selection:
@@ -39,11 +44,20 @@ class Selector(TableEstimator, ABC):
         self.sample_indices_ = selection.rows
         self.support_ = np.zeros(self.n_features_in_, dtype=bool)
         self.support_[table.schema.positions[selection.columns]] = True
+        kept = np.bincount(table.labels[selection.rows], minlength=table.n_classes)
+        self.class_counts_ = np.array([table.class_counts, kept])
         return self
 
     def _fit_table(self, table: Table, context: Context) -> Selection:
         """Override to keep more fitted attributes than the selection; `select` itself stores nothing."""
         return self.select(table, context)
+
+    def _repr_html_(self) -> str:
+        """In a notebook: what was kept, or before fitting, scikit-learn's diagram."""
+        return reports().notebook_html(self) if hasattr(self, "support_") else estimator_html_repr(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
 
 class _ChoosesColumns(Selector):

@@ -14,6 +14,7 @@ from tabsift.labels.reasons import Explainer, Reason
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted, listing
+from tabsift.runtime.reporting import Displayed
 from tabsift.table import Selection, Table
 from tabsift.table.cells import category_text
 
@@ -28,7 +29,7 @@ class Confusion(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit:
+class Audit(Displayed):
     """The result of `tabsift.audit`. Arrays have an entry for each row, and rows are counted from 0.
 
     Attributes
@@ -71,7 +72,7 @@ class Audit:
 
     @property
     def noise_rate(self) -> float:
-        """The expected share of wrong labels."""
+        """The estimated share of wrong labels."""
         return self.assessment.noise_rate
 
     @property

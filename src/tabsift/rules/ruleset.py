@@ -12,6 +12,7 @@ from tabsift.rules.conditions import Condition, Similar, Test
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted
+from tabsift.runtime.reporting import Displayed
 from tabsift.table import Schema, Table
 
 #: Stands for a rule's position where no rule had a say.
@@ -75,7 +76,7 @@ class Decisions(NamedTuple):
     exact: Mask
 
 
-class RuleSet(ABC):
+class RuleSet(Displayed, ABC):
     """Rules in the user's own terms. Each subclass is one way to settle conflicts between them.
 
     Parameters

@@ -14,6 +14,7 @@ import pandas as pd
 from tabsift.io import atomic_output
 from tabsift.io.output import PathLike
 from tabsift.runtime.errors import InputError, suggestion
+from tabsift.runtime.reporting import Displayed, reports
 from tabsift.study import statistics
 from tabsift.study.statistics import Outcome
 from tabsift.study.store import FORMAT, RESULTS, SUMMARY
@@ -69,7 +70,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
+class Study(Displayed):
     """The outcome of `run_study`.
 
     Attributes
@@ -112,7 +113,7 @@ class Study:
         raise InputError(f"{file} has format {saved['format']!r}, and this tabsift reads format {FORMAT}.")
 
     def save(self, folder: Path) -> None:
-        """Write the tidy CSV, and the file that `load` reads."""
+        """Write the tidy CSV, the file that `load` reads, the report and the LaTeX tables."""
         saved = {"format": FORMAT, "groups": self.groups, "settings": self.settings}
         with atomic_output(folder / SUMMARY, force=True) as partial:
             partial.write_text(json.dumps(saved | {"cells": _records(self.results)}), encoding="utf-8")
@@ -121,6 +122,7 @@ class Study:
             tidy[name] = tidy[name].str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
         with atomic_output(folder / RESULTS, force=True) as partial:
             tidy.to_csv(partial, index=False)
+        reports().write_study_files(self, folder)
 
     @property
     def tables(self) -> list[str]:

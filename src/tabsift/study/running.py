@@ -72,7 +72,7 @@ def run_study(
     plan
         A TOML file, or ``"rofs"`` or ``"irbasir"`` with their folder as `tables`.
     out
-        A folder for ``results.csv`` and for finished cells, from which a broken study resumes.
+        A folder for ``results.csv``, the report, and finished cells, from which a broken study resumes.
     force
         Replace files in `out` that no study wrote.
     n_jobs

@@ -14,6 +14,7 @@ FORMAT = 1
 
 #: The files in a study's folder.
 STORE, RESULTS, SUMMARY = "cells.sqlite", "results.csv", "study.json"
+REPORT, LATEX = "report.html", "tables.tex"
 
 
 class Store:
@@ -56,6 +57,6 @@ def _claim(folder: Path, force: bool) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-    for name in (RESULTS, SUMMARY):
+    for name in (RESULTS, SUMMARY, REPORT, LATEX):
         check_output(folder / name, force or (folder / STORE).exists())
     return folder / STORE

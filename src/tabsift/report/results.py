@@ -1,0 +1,87 @@
+"""The report of any result from Python."""
+
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+from sklearn.utils.validation import check_is_fitted
+
+from tabsift.estimators import Selector
+from tabsift.io.output import PathLike, check_output
+from tabsift.labels import Audit
+from tabsift.report.audit import audit_page
+from tabsift.report.page import Page
+from tabsift.report.rules import checked_rules_page, rules_page
+from tabsift.report.select import select_page, selector_page
+from tabsift.report.study import study_page
+from tabsift.rules import RuleLearner
+from tabsift.rules.ruleset import RuleSet
+from tabsift.runtime.context import Context
+from tabsift.runtime.errors import InputError
+from tabsift.study.results import Study
+from tabsift.study.rule_check import learn_rules
+from tabsift.study.select_check import select_and_check
+from tabsift.table import learn_table
+
+# The frame keeps the page's styles and script apart from the notebook's.
+_FRAME = Markup(
+    '<iframe title="tabsift report" sandbox="allow-scripts allow-downloads" srcdoc="{}" '
+    'style="width: 100%; height: 720px; border: 1px solid #dde2e8; border-radius: 8px; resize: vertical">'
+    "</iframe>"
+)
+
+
+def write_report(result: Any, path: PathLike, X: Any = None, y: Any = None, *, force: bool = False) -> None:
+    """Write a result as one HTML page that works offline.
+
+    Parameters
+    ----------
+    result
+        An audit, a study, a selector, a rule learner or its ``rules_``.
+    X, y
+        A table for a selector or rule learner. The method is then run on it afresh and checked on
+        held-out rows, as on the command line. Without them, the page shows what the fitted one knows.
+    force
+        Replace a file that exists.
+    """
+    check_output(path, force)
+    page = _page(result) if X is None and y is None else _checked_page(result, X, y)
+    page.write(path, force)
+
+
+def notebook_html(result: Any) -> str:
+    """A result's report, in a frame for a notebook."""
+    return str(_FRAME.format(_page(result).render()))
+
+
+def _page(result: Any) -> Page:
+    match result:
+        case Audit():
+            return audit_page(result, Context())
+        case Study():
+            return study_page(result)
+        case RuleSet():
+            return rules_page(result)
+        case RuleLearner():
+            check_is_fitted(result, "rules_")
+            return rules_page(result.rules_, getattr(result, "notes_", ()), type(result).__name__)
+        case Selector():
+            check_is_fitted(result, "support_")
+            return selector_page(result)
+    raise InputError(
+        f"A {type(result).__name__} has no report. Give an audit, a study, a selector or a rule learner."
+    )
+
+
+def _checked_page(method: Any, X: Any, y: Any) -> Page:
+    if not isinstance(method, Selector | RuleLearner):
+        raise InputError(f"X and y go with a selector or a rule learner, not with a {type(method).__name__}.")
+    method.check_parameters()
+    parameters, name = method.get_params(deep=False), type(method).__name__
+    table, context = learn_table(X, y), Context(parameters.get("n_jobs"))
+    state = parameters.get("random_state")
+    seed = int(state) if isinstance(state, int | np.integer) else 0
+    if isinstance(method, RuleLearner):
+        return checked_rules_page(learn_rules(table, method, context, seed=seed), context.notes, name)
+    result = select_and_check(table, method, parameters.get("classifier"), context, seed)
+    return select_page(result, context, seed, name)
