@@ -15,6 +15,9 @@ from tabsift.io.output import PathLike, atomic_output
 from tabsift.report.text import clip, share
 from tabsift.runtime.errors import counted
 
+# Matplotlib styles its SVG inline, and the one image is the empty icon.
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+
 
 class Fact(NamedTuple):
     """One of the large figures under the conclusion."""
@@ -62,7 +65,7 @@ class Page:
     def render(self) -> str:
         """The whole page. Its policy lets the browser fetch nothing, and run only the page's own script."""
         script = _asset(self.script) if self.script else ""
-        policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+        policy = _POLICY
         if script:
             digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
             policy += f"; script-src 'sha256-{digest}'"

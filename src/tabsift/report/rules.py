@@ -58,7 +58,7 @@ def rules_page(rules: RuleSet, notes: Sequence[str] = (), name: str = "") -> Pag
     page.parts = {
         "target": schema.target,
         "rules": sorted(shown, key=lambda rule: rule["number"]),
-        "policy": rules.legend[0],
+        "legend": rules.legend[0],
         "weights": bars(page, "The chart of weights", "column", schema.names, weights / (weights.sum() or 1)),
         "weights_are_learned": isinstance(rules, NearestRules),
         "confusion": None,
