@@ -57,8 +57,8 @@ class Assessment:
 
     @property
     def noise_rate(self) -> float:
-        """The expected share of wrong labels."""
-        return float(self.scores.mean())
+        """The mean score, or the share flagged if that is more: under heavy noise the scores run low."""
+        return float(max(self.scores.mean(), self.flagged.mean()))
 
 
 def assess(table: Table, context: Context, seed: int = 0) -> Assessment:

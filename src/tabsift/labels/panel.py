@@ -21,9 +21,9 @@ from tabsift.table.sampling import stratified_sample
 #: The learners train on at most so many rows, and cells.
 MOST_ROWS = 200_000
 _MOST_CELLS = 20_000_000
-#: Smooth learners serve up to the first number of rows, and flexible ones beyond the second.
+#: Smooth learners serve up to the first number of rows, and the network beyond the second.
 _SMOOTH_UP_TO = 3_000
-_FLEXIBLE_BEYOND = 1_000
+_NETWORK_BEYOND = 1_000
 _SCORED_AT_ONCE = 16_384
 
 
@@ -70,18 +70,18 @@ def column_importance(table: Table, context: Context, seed: int) -> Floats:
 @single_native_thread()
 def fit_panel(table: Table, context: Context, rng: np.random.Generator) -> Panel:
     """Fit the learners that suit the table's size. The forest's importances focus the others."""
-    if table.n_rows <= _FLEXIBLE_BEYOND:
+    if table.n_rows <= _NETWORK_BEYOND:
         context = Context()  # Handing out such small pieces of work costs more than it saves.
     bins = Bins(table)
     forest, votes = fit_forest(table, bins, context, rng)
-    matrix = Matrix(table, forest.importance)
+    # Among more columns than rows, some fit the labels by luck, and a focus on them would hide mistakes.
+    matrix = Matrix(table, forest.importance if table.n_columns <= table.n_rows else np.ones(table.n_columns))
     panel = Panel({"forest": votes}, {"forest": forest}, forest.importance)
     if table.n_rows <= _SMOOTH_UP_TO:
         panel.unseen["ridge"] = ridge_unseen(table, matrix)
         panel.unseen["bayes"] = bayes_unseen(table, bins.codes(table))
         panel.unseen["logistic"] = logistic_unseen(table, matrix, rng)
-    if table.n_rows > _FLEXIBLE_BEYOND:
-        panel.models["extra"], panel.unseen["extra"] = fit_forest(table, bins, context, rng, extra=True)
+    if table.n_rows > _NETWORK_BEYOND:
         panel.models["network"], panel.unseen["network"] = fit_network(table, matrix, context, rng)
     return panel
 

@@ -220,7 +220,9 @@ def _label(typed: str, classes: Sequence[str], new_classes: bool, where: str) ->
     bare = typed.strip().removeprefix("'")
     if not bare:
         raise InputError(f"{where} is to be relabelled, but its 'suggested' cell is empty.")
-    for spelled in (bare, typed, re.sub(r"(?<=\d)[.,]0+$", "", bare)):
+    if typed == guarded_label(bare) and bare in classes:
+        return bare
+    for spelled in (typed, bare, re.sub(r"(?<=\d)[.,]0+$", "", bare)):
         if (known := match_name(spelled, classes)) is not None:
             return known
     if not new_classes:

@@ -1,4 +1,4 @@
-"""Random forests (Breiman, 2001) and extra trees (Geurts et al., 2006), with out-of-bag votes."""
+"""A random forest (Breiman, 2001) with out-of-bag votes."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -43,17 +43,14 @@ class _Plot(NamedTuple):
     growth: Growth
 
 
-def fit_forest(
-    table: Table, bins: Bins, context: Context, rng: np.random.Generator, extra: bool = False
-) -> tuple[Forest, Floats]:
+def fit_forest(table: Table, bins: Bins, context: Context, rng: np.random.Generator) -> tuple[Forest, Floats]:
     """A forest, and each row's votes from the trees that did not see it.
 
-    Each tree sees two thirds of the rows, without replacement. Leaves of several rows outvote a wrong
-    label; `extra` trees cut at random down to single rows, which suits classes of many small clusters.
+    Each tree sees two thirds of the rows, without replacement. Leaves of several rows outvote a wrong label.
     """
     codes = bins.codes(table)
     tries = round(max(table.n_columns**0.5, min(table.n_columns / 3, 20) if table.n_rows > 1_000 else 1))
-    growth = Growth(tries, 2, 1) if extra else Growth(tries, BUCKETS, min(3, 1 + table.n_rows // 30))
+    growth = Growth(tries, min(3, 1 + table.n_rows // 30))
     labels = table.labels.astype(np.int32)
     plot = _Plot(codes, codes.T.copy(), table.schema.is_category, labels, table.n_classes, growth)
     n_groves = 20 if table.n_rows <= 1_000 else 10 if table.n_rows <= 25_000 else 4

@@ -32,10 +32,9 @@ class Tree(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """How many columns a node tries, how many buckets it cuts them into, and the fewest rows in a leaf."""
+    """How many columns a node tries, and the fewest rows in a leaf."""
 
     tries: int
-    buckets: int
     least_leaf: int
 
 
@@ -70,21 +69,18 @@ def _best_cut(
     draw: int,
     work: Scratch,
 ) -> tuple[float, int, int]:
-    """The purity, lowest code and span of the best cut of ``work.codes``. A span of 0 means that none exists."""
+    """The purity, lowest code and span of the best cut of ``work.codes``, or zeros if there is none."""
     codes, counts, totals, present, running = work.codes, work.counts, work.totals, work.present, work.running
     low, high = 255, 0
     for i in range(start, stop):
         low, high = min(low, codes[i]), max(high, codes[i])
     if low == high:
         return 0.0, 0, 0
-    n_buckets = min(growth.buckets, stop - start, high - low + 1)
+    n_buckets = min(BUCKETS, stop - start, high - low + 1)
     if is_category:  # Try the categories near a random row's; the last bucket takes the rest.
-        n_buckets = min(growth.buckets - 1, high - low + 1)
+        n_buckets = min(BUCKETS - 1, high - low + 1)
         width, origin = 1, codes[start + draw % (stop - start)]
         origin -= (origin - low) % n_buckets
-    elif n_buckets == 2:
-        width = high - low
-        origin = low + 1 + draw % width - width
     else:
         width = (high - low + n_buckets - 2) // (n_buckets - 1)
         origin = low - draw % width

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsift.labels.members.matrix import Matrix, with_constant
+from tabsift.labels.members.network_kernel import adamw_step, gate, rectify
 from tabsift.labels.members.softmax import slipped, slipped_loss, softmax
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
@@ -30,7 +31,7 @@ class _Layers(NamedTuple):
     def forward(self, points: Floats) -> tuple[Floats, Floats]:
         """Hidden units by rows, and classes by rows."""
         hidden = self.inner @ points.T
-        hidden *= hidden > 0
+        rectify(hidden)
         hidden[0] = 1
         return hidden, softmax(self.outer @ hidden)
 
@@ -82,12 +83,9 @@ def _train(data: tuple[Floats, Ints, int], job: tuple[Ints, int]) -> _Layers:
         hidden, shares = layers.forward(inputs)
         _, errors = slipped_loss(shares, labels[batch] == np.arange(n_classes)[:, None])
         back = layers.outer.T @ errors
-        back *= hidden > 0
+        gate(back, hidden)
         rate = _RATE * min((step + 1) / 20, 1 - step / n_steps)
         gradients = (back @ inputs, errors @ hidden.T)
-        for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
-            gradient += 1e-10  # Keeps the moments of idle weights from becoming denormal, which is slow.
-            mean += 0.1 * (gradient - mean)
-            square += max(0.01, 1 / (step + 1)) * (gradient**2 - square)
-            layer -= rate * (mean / (np.sqrt(square) + 1e-3) + decay * layer)
+        for layer, gradient, running in zip(layers, gradients, moments, strict=True):
+            adamw_step(layer, gradient, running, step, rate, decay)
     return layers

@@ -1,0 +1,39 @@
+"""The steps of training between the matrix products, each in one pass and without the GIL."""
+
+import numpy as np
+
+from tabsift.runtime.arrays import Floats
+from tabsift.runtime.jit import kernel
+
+
+@kernel
+def rectify(hidden: Floats) -> None:
+    for unit in range(hidden.shape[0]):
+        for row in range(hidden.shape[1]):
+            hidden[unit, row] = max(hidden[unit, row], np.float32(0))
+
+
+@kernel
+def gate(values: Floats, hidden: Floats) -> None:
+    """Zero the values of the hidden units that are not positive."""
+    for unit in range(values.shape[0]):
+        for row in range(values.shape[1]):
+            values[unit, row] = values[unit, row] if hidden[unit, row] > 0 else np.float32(0)
+
+
+@kernel
+def adamw_step(
+    layer: Floats, gradient: Floats, moments: Floats, step: int, rate: float, decay: float
+) -> None:
+    """Move the weights. `moments` holds the running means of the gradient and of its square."""
+    renewal = max(0.01, 1 / (step + 1))
+    for i in range(layer.shape[0]):
+        for j in range(layer.shape[1]):
+            slope = (
+                gradient[i, j] + 1e-10
+            )  # Keeps idle weights' moments from becoming denormal, which is slow.
+            moments[0, i, j] += 0.1 * (slope - moments[0, i, j])
+            moments[1, i, j] += renewal * (slope * slope - moments[1, i, j])
+            layer[i, j] -= rate * (
+                moments[0, i, j] / (np.sqrt(moments[1, i, j]) + 1e-3) + decay * layer[i, j]
+            )
