@@ -60,12 +60,12 @@ class Saboteur(distributed.WorkerPlugin):
 def a_worker_dying(client, folder, fatal=2):
     """Fails unless the workers ran calls, one of them died, and calls went on afterwards."""
     log = folder / "calls.log"
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     client.register_plugin(Saboteur(log, fatal), name="saboteur")
     try:
         yield
     finally:
-        client.wait_for_workers(2)
+        client.wait_for_workers(2, timeout=60)
         client.unregister_worker_plugin("saboteur")
     assert log.with_suffix(".killed").exists()
     assert len(logged(log)) > fatal
@@ -94,7 +94,7 @@ def test_calls_arrive_unchanged_and_shared_objects_travel_once(client):
 
 
 def test_even_two_calls_use_both_workers(client):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     assert len(set(Context(client=client).spread(lambda *_: os.getpid(), None, range(2)))) == 2
 
 
@@ -107,7 +107,7 @@ def test_an_error_in_the_work_reaches_the_caller(client):
 
 
 def test_shared_data_outlives_every_worker_that_held_it(client):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     originals = set(client.run(os.getpid).values())
 
     def add_or_die(shared, item):
