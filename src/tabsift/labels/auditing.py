@@ -58,11 +58,8 @@ def audit(
     """
     N_JOBS.check("n_jobs", n_jobs)
     RANDOM_STATE.check("random_state", random_state)
-    seed = (
-        int(random_state)
-        if np.isscalar(random_state)
-        else int(np.random.default_rng(random_state).integers(2**32))
-    )
+    is_seed = isinstance(random_state, int | np.integer)  # Then it means what --seed does.
+    seed = int(random_state if is_seed else np.random.default_rng(random_state).integers(2**32))
     found = audit_table(learn_table(X, y), Context(n_jobs, client), seed, classifier, probabilities)
     return replace(found, index=X.index) if isinstance(X, pd.DataFrame) else found
 

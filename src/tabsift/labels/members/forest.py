@@ -1,6 +1,7 @@
 """A random forest (Breiman, 2001) with out-of-bag votes."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def fit_forest(table: Table, bins: Bins, context: Context, rng: np.random.Genera
         *context.spread(_grow_grove, plot, rng.integers(2**48, size=n_groves).tolist(), "Growing trees"),
         strict=True,
     )
-    importance, shares = sum(gains) + 1e-9, sum(votes)
+    importance, shares = np.sum(gains, axis=0) + 1e-9, reduce(np.add, votes)
     forest = Forest(bins, [tree for grove in trees for tree in grove], importance / importance.sum())
     return forest, shares / shares.sum(axis=1, keepdims=True)
 
@@ -83,6 +84,6 @@ def _grow_grove(plot: _Plot, seed: int) -> tuple[list[Tree], Floats, Floats]:
             plot.by_column, plot.is_category, seen, plot.labels[seen], plot.growth, state, work, room, gains
         )
         ends = (n_nodes, n_nodes, n_votes, n_votes)
-        trees.append(Tree(*(part[:end].copy() for part, end in zip(room, ends, strict=True))))
+        trees.append(Tree._make(part[:end].copy() for part, end in zip(room, ends, strict=True)))
         add_votes(trees[-1], plot.codes, unseen, places, sums)
     return trees, sums, gains

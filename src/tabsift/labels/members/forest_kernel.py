@@ -1,6 +1,6 @@
 """Grow and ask classification trees on byte codes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,9 +61,9 @@ def _draw(state: int, below: int) -> tuple[int, int]:
 @kernel
 def _best_cut(
     labels: Ints,
-    start: int,
-    stop: int,
-    n_present: int,
+    start: Any,
+    stop: Any,
+    n_present: Any,
     is_category: bool,
     growth: Growth,
     draw: int,
@@ -89,8 +89,8 @@ def _best_cut(
             counts[bucket, present[k]] = 0
     inverse = (65536 + width - 1) // width
     for i in range(start, stop):
-        bucket = min(np.uint64((codes[i] - origin) * inverse >> 16), np.uint64(n_buckets))
-        counts[bucket, np.uint64(labels[i])] += 1
+        slot = min(np.uint64((codes[i] - origin) * inverse >> 16), np.uint64(n_buckets))
+        counts[slot, np.uint64(labels[i])] += 1
 
     best, best_bucket = 0.0, -1
     for k in range(n_present):
@@ -134,7 +134,7 @@ def grow(
     node, n_nodes, n_votes = 0, 1, 0
     while node < n_nodes:
         start, stop = np.int64(votes[node, 0]), np.int64(votes[node, 1])
-        n_present, squares = np.int64(0), 0
+        n_present, squares = np.int64(0), 0  # A literal would compile `_best_cut` twice.
         for i in range(start, stop):
             label = labels[i]
             present[n_present] = label
