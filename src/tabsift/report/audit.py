@@ -44,17 +44,20 @@ def audit_page(
         Fact("Ambiguous", f"{found.ambiguous.sum():,}", "borderline, and left alone"),
         Fact("Conflicts", f"{len(found.conflicts):,}", "sets of equal rows, labelled apart"),
     ]
-    queue = review_queue(page, found, found.suspects if listed is None else listed, source, context)
+    listed = found.suspects if listed is None else listed
+    queue = review_queue(page, found, listed, source, context)
     page.script = "review.js" if queue["suspects"] else None
     moves = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
     np.add.at(moves, (table.labels, found.assessment.suggested), 1)
     importance = found.assessment.importance
     page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
     file = Path(name).name if Path(name).suffix else "TABLE.csv"
+    download = f"{Path(file).stem}-review.csv"
     page.parts = {
         "queue": queue,
-        "download": f"{Path(file).stem}-review.csv",
-        "command": source and _apply_command(file),
+        "unqueued": len(listed) - len(queue["suspects"]),
+        "download": download,
+        "command": source and _apply_command(file, download),
         "confusion": confusion(page, table.schema.classes, moves) if n_flagged else None,
         "importance": bars(page, "The chart of columns", "column", table.schema.names, importance, most=8),
         "conflicts": [listing(found.positions[rows].tolist()) for rows in found.conflicts[:_MOST_CONFLICTS]],
@@ -82,8 +85,7 @@ def _conclusion(found: Audit) -> tuple[str, list[str]]:
     return f"{n_flagged:,} of {labels} {'is' if n_flagged == 1 else 'are'} probably wrong", lead
 
 
-def _apply_command(file: str) -> str:
-    path = Path(f"./{file}")
-    names = (file, f"{path.stem}-review.csv", f"{path.stem}-corrected.csv")
+def _apply_command(file: str, download: str) -> str:
+    names = (file, download, f"{Path(file).stem}-corrected.csv")
     table, review, output = (f"./{name}" if name.startswith("-") else name for name in names)
     return shlex.join(["tabsift", "apply", table, review, "--output", output])

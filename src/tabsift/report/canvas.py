@@ -10,6 +10,7 @@ from markupsafe import Markup
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 Arguments = ParamSpec("Arguments")
 
@@ -22,7 +23,7 @@ _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # A dollar sign in a name is a dollar sign.
     "svg.fonttype": "none",
     "svg.hashsalt": "tabsift",  # The same result gives the same bytes.
-    "font.size": 9.5,
+    "font.size": 10.5,
     "text.color": INK,
     "axes.labelcolor": MUTED,
     "axes.labelpad": 7,
@@ -59,3 +60,9 @@ def chart(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Argume
         return Markup(document[document.index("<svg") :])
 
     return as_svg
+
+
+def percent_axis(axes: Axes) -> None:
+    """Mark the vertical axis with a few round percentages."""
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(lambda value, _: f"{round(100 * value, 6):g}%")

@@ -8,6 +8,7 @@ from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Table
 
 _MOST_VALUES = 12
+_FEATURE_WEIGHT = 0.7
 _JITTER = 0.05
 
 
@@ -15,7 +16,7 @@ _JITTER = 0.05
 def project(table: Table, rng: np.random.Generator) -> Floats:
     """Two coordinates for each row, linear in the ranks of its numbers and in its categories.
 
-    They are the principal components of a ridge regression's class scores, beside the features at a low
+    They are the principal components of a ridge regression's class scores, beside the features at a lower
     weight. So they spread the classes first, and where one axis does that, the other shows what varies
     most. A little jitter parts equal rows.
     """
@@ -29,7 +30,9 @@ def project(table: Table, rng: np.random.Generator) -> Floats:
     gram = features.T @ features
     ridge = np.eye(len(gram)) / table.n_rows
     scores = features @ np.linalg.solve(gram + ridge, features.T @ _indicators(table.labels))
-    axes, lengths, _ = np.linalg.svd(np.hstack([_unit(scores), 0.2 * features]), full_matrices=False)
+    axes, lengths, _ = np.linalg.svd(
+        np.hstack([_unit(scores), _FEATURE_WEIGHT * features]), full_matrices=False
+    )
     places = np.zeros((table.n_rows, 2))
     found = axes[:, :2] * (lengths[:2] > 1e-9)
     places[:, : found.shape[1]] = found * np.sqrt(table.n_rows)

@@ -30,9 +30,14 @@ def checked_rules_page(result: RuleCheck, notes: Sequence[str] = (), name: str =
         accuracy, n_rules = held_out.score.accuracy, len(result.model.rules_)
         verb = "gets" if n_rules == 1 else "get"
         page.headline = f"{counted(n_rules, 'rule')} {verb} {accuracy.value:.1%} of held-out rows right"
-        page.lead = held_out.sentences
+        page.lead = held_out.sentences[1:]
         page.facts.insert(
-            0, Fact("Held-out accuracy", share(accuracy.value), f"± {100 * accuracy.margin:.1f} points")
+            0,
+            Fact(
+                "Held-out accuracy",
+                share(accuracy.value),
+                f"± {100 * accuracy.margin:.1f}, by {held_out.protocol}",
+            ),
         )
         page.parts["confusion"] = confusion(page, result.model.rules_.schema.classes, held_out.confusion)
     return page

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, NullLocator
 
-from tabsift.report.canvas import ACCENT, FAINT, INK, MUTED, chart
+from tabsift.report.canvas import ACCENT, FAINT, INK, MUTED, chart, percent_axis
 from tabsift.runtime.arrays import Floats, Mask
 
 
@@ -14,8 +14,8 @@ def size_against_error(axes: Axes, path: pd.DataFrame) -> None:
     """Every selection that Sift weighed, by the cells that it keeps."""
     steps = path.assign(cells=path["n_rows"] * path["n_columns"]).sort_values("cells", kind="stable")
     chosen, untouched = steps[steps["chosen"]].iloc[0], steps.iloc[-1]
-    axes.axhline(untouched["error"], color=MUTED, linewidth=0.9, dashes=(4, 3), label="Untouched table")
-    axes.plot(steps["cells"], steps["error"], "o-", color=FAINT, markersize=4, label="Tried")
+    axes.axhline(untouched["error"], color=MUTED, linewidth=0.9, dashes=(4, 3), label="Untouched")
+    axes.plot(steps["cells"], steps["error"], "o", color=FAINT, label="Tried")
     size = f"Chosen: {chosen['n_rows']:,} × {chosen['n_columns']:,}"
     axes.plot(chosen["cells"], chosen["error"], "o", color=ACCENT, markersize=10, mec="white", label=size)
     axes.set(xscale="log", xlabel="Cells kept (rows × columns)", ylabel="Validation error")
@@ -24,8 +24,8 @@ def size_against_error(axes: Axes, path: pd.DataFrame) -> None:
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,), numticks=6))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.figure.legend(loc="outside upper center", ncols=3, handletextpad=0.4, columnspacing=1.2)
+    percent_axis(axes)
+    axes.figure.legend(loc="outside upper center", ncols=3, handletextpad=0.3, columnspacing=1.2)
 
 
 @chart

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from tabsift.io import atomic_output
 from tabsift.report.figures import bars
 from tabsift.report.page import Fact, Page
@@ -31,7 +33,8 @@ def study_page(study: Study) -> Page:
     settings, noise = study.settings, max(study.noise_levels)
     page = Page("study", listing([clip(table, 40) for table in study.tables], most=4))
     comparisons = {found.group: found for found in study.comparisons("error") if found.noise == noise}
-    groups = [_group(page, study, group, noise, comparisons.get(group)) for group in study.groups]
+    in_order = sorted(study.groups, key=lambda group: group != "reductions")
+    groups = [_group(page, study, group, noise, comparisons.get(group)) for group in in_order]
     page.headline = page.headline or "No method finished every fold"
     levels = listing([f"{100 * level:g}%" for level in study.noise_levels], most=5)
     page.facts += [
@@ -91,10 +94,11 @@ def _group(
     return part
 
 
-def _conclude(page: Page, title: str, noise: float, errors: Any, comparison: Comparison | None) -> None:
+def _conclude(page: Page, title: str, noise: float, errors: pd.Series, comparison: Comparison | None) -> None:
     """Say who leads, and whether the tests back that. The first group to finish gives the headline."""
     leader = errors.index[0] if comparison is None else comparison.ranking.index[0]
     name, error = clip(leader, 40), share(errors[leader])
+    caveat = ""
     if comparison is None:
         claim, evidence = f"{name} has an error of {error}", "No like method has results to compare."
     else:
@@ -105,12 +109,13 @@ def _conclude(page: Page, title: str, noise: float, errors: Any, comparison: Com
         if comparison.n_tables == 1:
             evidence = "One table cannot show whether a lead is more than chance."
         elif comparison.iman_davenport.p >= _ALPHA:
+            caveat = ", but within chance"
             evidence = "The ranks differ no more than chance would make them (Iman-Davenport test, 5%)."
         elif close:
             evidence = f"Holm's test at 5% cannot tell it from {listing(close)}."
         else:
             evidence = "Its lead over every other method is significant (Holm's test, 5%)."
     if not page.headline:
-        page.headline = f"{claim} {at_noise(noise)}"
+        page.headline = f"{claim} {at_noise(noise)}{caveat}"
         page.facts.append(Fact("Test error", error, name))
     page.lead.append(f"{title}: {name} has a mean error of {error}. {evidence}")

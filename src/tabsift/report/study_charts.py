@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
-from tabsift.report.canvas import ACCENT, COLOURS, FAINT, INK, MUTED, chart
+from tabsift.report.canvas import ACCENT, COLOURS, FAINT, INK, MUTED, chart, percent_axis
 from tabsift.report.text import clip
 from tabsift.runtime.arrays import Floats
 
-_NAME_LENGTH = 16
+_NAME_LENGTH = 18
 
 
 @chart
@@ -63,7 +63,7 @@ def critical_difference(axes: Axes, ranks: pd.Series, difference: float, n_metho
             Line2D(across, ends, lw=3, color=INK, transform=axes.get_yaxis_transform(), clip_on=False)
         )
     axes.set_yticks(
-        places, [f"{clip(name, _NAME_LENGTH)}  {rank:.2f}" for name, rank in ranks.items()], color=INK
+        places, [f"{clip(name, _NAME_LENGTH)} · {rank:.2f}" for name, rank in ranks.items()], color=INK
     )
     axes.set(xlim=(0.85, n_methods + 0.15), ylim=(len(ranks) - 0.4, -0.6))
     axes.set_xlabel(f"Mean rank (critical difference {difference:.2f})")
@@ -84,7 +84,7 @@ def alike_runs(ranks: Floats, difference: float) -> list[tuple[int, int]]:
 
 def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]]) -> None:
     """Name points on the right, each as near to its own height as the others allow."""
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    percent_axis(axes)
     low, high = axes.get_ylim()
     names = sorted(named, key=lambda name: named[name][1])
     steps = np.arange(len(names)) * min(0.065, 1 / len(names))

@@ -170,9 +170,8 @@ function move(step) {
 function onKey(event) {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches("input, select")) {
+  if (target.matches("#search, #label")) {
     if (event.key !== "Escape" && event.key !== "Enter") return;
-    if (event.key === "Enter" && target.matches("select:not(#label)")) return;
     if (event.key === "Enter" && target.id === "label") decide("relabel");
     byId("suspects").focus({ preventScroll: true });
     event.preventDefault();
@@ -186,9 +185,12 @@ function onKey(event) {
     l: () => byId("label").focus(),
     "/": () => byId("search").focus(),
   };
-  // Elsewhere, the arrows are left to scroll the page or a table.
-  if (!target.matches(".scroll")) Object.assign(actions, { arrowleft: () => move(-1), arrowright: () => move(1) });
-  if (byId("review").contains(target)) Object.assign(actions, { arrowup: () => move(-1), arrowdown: () => move(1) });
+  // A menu or a wide table needs the arrows itself, and outside the queue up and down scroll the page.
+  if (!target.matches("select, .scroll")) {
+    const [back, forward] = [() => move(-1), () => move(1)];
+    Object.assign(actions, { arrowleft: back, arrowright: forward });
+    if (byId("review").contains(target)) Object.assign(actions, { arrowup: back, arrowdown: forward });
+  }
   const action = actions[event.key.toLowerCase()];
   if (!action) return;
   event.preventDefault();
