@@ -37,7 +37,17 @@ def client():
         distributed.LocalCluster(**options, **ON_LOOPBACK) as cluster,
         connect(cluster.scheduler_address) as client,
     ):
+        client.test_cluster = cluster
         yield client
+
+
+def wait_for_two_workers(client):
+    """Now and then Dask's nanny fails to bring back a killed worker, and then we add one."""
+    try:
+        client.wait_for_workers(2, timeout=10)
+    except TimeoutError:
+        client.test_cluster.scale(len(client.test_cluster.worker_spec) + 1)
+        client.wait_for_workers(2, timeout=60)
 
 
 class Saboteur(distributed.WorkerPlugin):
@@ -60,12 +70,11 @@ class Saboteur(distributed.WorkerPlugin):
 def a_worker_dying(client, folder, fatal=2):
     """Fails unless the workers ran calls, one of them died, and calls went on afterwards."""
     log = folder / "calls.log"
-    client.wait_for_workers(2, timeout=60)
+    wait_for_two_workers(client)
     client.register_plugin(Saboteur(log, fatal), name="saboteur")
     try:
         yield
     finally:
-        client.wait_for_workers(2, timeout=60)
         client.unregister_worker_plugin("saboteur")
     assert log.with_suffix(".killed").exists()
     assert len(logged(log)) > fatal
@@ -94,7 +103,7 @@ def test_calls_arrive_unchanged_and_shared_objects_travel_once(client):
 
 
 def test_even_two_calls_use_both_workers(client):
-    client.wait_for_workers(2, timeout=60)
+    wait_for_two_workers(client)
     assert len(set(Context(client=client).spread(lambda *_: os.getpid(), None, range(2)))) == 2
 
 
@@ -107,7 +116,7 @@ def test_an_error_in_the_work_reaches_the_caller(client):
 
 
 def test_shared_data_outlives_every_worker_that_held_it(client):
-    client.wait_for_workers(2, timeout=60)
+    wait_for_two_workers(client)
     originals = set(client.run(os.getpid).values())
 
     def add_or_die(shared, item):
