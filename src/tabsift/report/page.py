@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 import tabsift
 from tabsift.io.output import PathLike, atomic_output
-from tabsift.report.text import clip, share
+from tabsift.report.text import clip, p_value, share
 from tabsift.runtime.errors import counted
 
 # Matplotlib styles its SVG inline, and the one image is the empty icon.
@@ -99,6 +99,6 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"clip": clip, "share": share, "count": "{:,}".format}
+    templates.filters |= {"clip": clip, "share": share, "p_value": p_value, "count": "{:,}".format}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return templates

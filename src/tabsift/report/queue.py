@@ -71,7 +71,7 @@ def _entry(
     columns = [*compared, *(column for column in clues if column not in compared)]
     names = [schema.columns[column].name for column in columns]
     if source is None:
-        cells = found.table.cells[np.ix_(found.positions.searchsorted(positions), columns)].T
+        cells = found.table.take(found.positions.searchsorted(positions), columns).cells.T
         texts = [
             list(map(schema.columns[column].show, values))
             for column, values in zip(columns, cells, strict=True)

@@ -64,6 +64,8 @@ def _summary(
     n_rows, n_kept = int(before.sum()), int(after.sum())
     page = Page("select", subject_of(name, schema.target), notes=notes)
     page.headline = f"{counted(n_kept, 'row')} and {counted(len(columns), 'column')} are kept"
+    if (n_kept, len(columns)) == (n_rows, n_columns):
+        page.headline = "The table is left whole"
     page.facts = [
         Fact("Rows kept", f"{n_kept:,}", f"{share(n_kept / n_rows)} of {n_rows:,}"),
         Fact("Columns kept", f"{len(columns):,}", f"{share(len(columns) / n_columns)} of {n_columns:,}"),

@@ -1,5 +1,7 @@
 """The charts of a selection."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,6 +14,7 @@ from tabsift.runtime.arrays import Floats, Mask
 @chart
 def size_against_error(axes: Axes, path: pd.DataFrame) -> None:
     """Every selection that Sift weighed, by the cells that it keeps."""
+    axes.figure.set_size_inches(5, 3.7)  # type: ignore[union-attr]
     steps = path.assign(cells=path["n_rows"] * path["n_columns"]).sort_values("cells", kind="stable")
     chosen, untouched = steps[steps["chosen"]].iloc[0], steps.iloc[-1]
     axes.axhline(untouched["error"], color=MUTED, linewidth=0.9, dashes=(4, 3), label="Untouched")
@@ -33,7 +36,7 @@ def row_map(axes: Axes, places: Floats, colours: list[str], kept: Mask, suspect:
     """Rows in their classes' colours: kept ones ringed, suspects crossed, and the rest faint."""
     axes.figure.set_size_inches(5, 3.6)  # type: ignore[union-attr]
     kept_size = float(np.clip(60 / max(1, kept.sum()) ** 0.6, 3.5, 7))
-    roles = (
+    roles: tuple[tuple[Mask, dict[str, Any]], ...] = (
         (~kept & ~suspect, {"marker": "o", "ms": 3, "mew": 0, "alpha": 0.35}),
         (~kept & suspect, {"marker": "x", "ms": 4, "mew": 1.1}),
         (kept, {"marker": "o", "ms": kept_size, "mec": INK, "mew": kept_size / 7}),

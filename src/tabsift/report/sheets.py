@@ -1,25 +1,25 @@
 """A study's tables, for the page and for LaTeX."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from tabsift.report.text import clip
+from tabsift.report.text import clip, p_value, share
 from tabsift.study.results import Study
 
 #: Each column's heading, its format, and whether its lowest value is marked.
-_COLUMNS = {
-    "error": ("Error", ".1%", True),
-    "balanced_error": ("Balanced error", ".1%", True),
-    "rows_kept": ("Rows kept", ".1%", True),
-    "columns_kept": ("Columns kept", ".1%", True),
-    "flips_kept": ("Flips kept", ".1%", True),
-    "rules": ("Rules", ".1f", True),
-    "seconds": ("Seconds", ".2f", False),
-    "rank": ("Rank", ".2f", True),
-    "p_holm": ("Holm p", ".3f", False),
+_COLUMNS: dict[str, tuple[str, Callable[[float], str], bool]] = {
+    "error": ("Error", share, True),
+    "balanced_error": ("Balanced error", share, True),
+    "rows_kept": ("Rows kept", share, True),
+    "columns_kept": ("Columns kept", share, True),
+    "flips_kept": ("Flips kept", share, True),
+    "rules": ("Rules", "{:.1f}".format, True),
+    "seconds": ("Seconds", "{:.2f}".format, False),
+    "rank": ("Rank", "{:.2f}".format, True),
+    "p_holm": ("Holm p", p_value, False),
 }
 _SPECIAL = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_{}"}
@@ -91,7 +91,7 @@ def sheets(study: Study, group: str) -> Iterator[Sheet]:
         )
     for noise in study.noise_levels if several else ():
         errors = by_table.xs(noise, level="noise").unstack("method")[methods]
-        rows = [[Cell(clip(table)), *_cells(row, ".1%", True)] for table, row in errors.iterrows()]
+        rows = [[Cell(clip(table)), *_cells(row, share, True)] for table, row in errors.iterrows()]
         yield Sheet(f"Error on each table {at_noise(noise)}", ["Table", *map(clip, methods)], rows)
 
 
@@ -105,7 +105,7 @@ def latex_tables(study: Study) -> str:
     return "\n".join(["% Needs \\usepackage{booktabs}.\n", *tables])
 
 
-def _cells(values: pd.Series, spec: str, mark_lowest: bool) -> list[Cell]:
-    texts = ["" if math.isnan(value) else format(value, spec) for value in values]
-    lowest = format(values.min(), spec) if mark_lowest and len(set(texts)) > 1 else None
+def _cells(values: pd.Series, written: Callable[[float], str], mark_lowest: bool) -> list[Cell]:
+    texts = ["" if math.isnan(value) else written(value) for value in values]
+    lowest = written(values.min()) if mark_lowest and len(set(texts)) > 1 else None
     return [Cell(text, text == lowest) for text in texts]

@@ -84,6 +84,7 @@ def _group(
             ranks.head(_MOST_METHODS), comparison.critical_difference, len(ranks)
         )
         part["comparison"] = comparison
+        part["rivals"] = list(comparison.ranking.iloc[1:_MOST_METHODS].itertuples())
     if "rows_kept" in best and "columns_kept" in best:
         cells = best["rows_kept"] * best["columns_kept"]
         part["pareto"] = pareto_plot(cells, best, "Size (share of rows × share of columns)", is_share=True)

@@ -5,12 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from tabsift.report.canvas import ACCENT, COLOURS, FAINT, INK, MUTED, chart, percent_axis
 from tabsift.report.text import clip
 from tabsift.runtime.arrays import Floats
 
-_NAME_LENGTH = 18
+_NAME_END = 9
 
 
 @chart
@@ -23,7 +24,7 @@ def error_against_noise(axes: Axes, errors: pd.DataFrame) -> None:
         axes.plot(
             line.index, line, marker=marker, color=colour, ms=4.5, zorder=3 - place / 100, clip_on=False
         )
-        named[str(method)] = (*list(line.dropna().items())[-1], colour)
+        named[str(method)] = (line.index[-1], line.iloc[-1], colour)
     axes.set(xlabel="Training labels flipped", ylabel="Test error")
     if len(errors) <= 7:
         axes.set_xticks(errors.index)
@@ -41,6 +42,7 @@ def pareto_plot(axes: Axes, sizes: pd.Series, points: pd.DataFrame, label: str, 
         named[str(method)] = (sizes[method], point["error"], colour)
     axes.set(xlabel=label, ylabel="Test error")
     axes.margins(0.08)
+    axes.grid(False)  # It would pass for the lines to the names.
     if sizes.min() > 0 and sizes.max() > 30 * sizes.min():
         axes.set_xscale("log")
         axes.minorticks_off()
@@ -55,19 +57,15 @@ def critical_difference(axes: Axes, ranks: pd.Series, difference: float, n_metho
     values, places = ranks.to_numpy(), np.arange(len(ranks))
     axes.axvspan(values[0], values[0] + difference, color=ACCENT, alpha=0.09, linewidth=0)
     axes.plot(values, places, "o", color=ACCENT, ms=6.5, clip_on=False)
-    runs = alike_runs(values, difference)
-    for number, (first, last) in enumerate(runs):
-        across = [1.04 + 0.025 * number] * 2
+    for number, (first, last) in enumerate(alike_runs(values, difference)):
+        beside = ScaledTranslation((10 + 5 * number) / 72, 0, axes.figure.dpi_scale_trans)
+        place = axes.get_yaxis_transform() + beside
         ends = [first - 0.2, last + 0.2]
-        axes.add_artist(
-            Line2D(across, ends, lw=3, color=INK, transform=axes.get_yaxis_transform(), clip_on=False)
-        )
-    axes.set_yticks(
-        places, [f"{clip(name, _NAME_LENGTH)} · {rank:.2f}" for name, rank in ranks.items()], color=INK
-    )
+        axes.add_artist(Line2D([1, 1], ends, lw=2.5, color=INK, transform=place, clip_on=False))
+    axes.set_yticks(places, [f"{_short(name)} · {rank:.2f}" for name, rank in ranks.items()], color=INK)
     axes.set(xlim=(0.85, n_methods + 0.15), ylim=(len(ranks) - 0.4, -0.6))
     axes.set_xlabel(f"Mean rank (critical difference {difference:.2f})")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
 
 
 def alike_runs(ranks: Floats, difference: float) -> list[tuple[int, int]]:
@@ -101,10 +99,16 @@ def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]]) -> N
             "relpos": (0, 0.5),
         }
         axes.annotate(
-            clip(name, _NAME_LENGTH),
+            _short(name),
             (x, y),
             (1.04, height),
             textcoords="axes fraction",
             va="center",
             arrowprops=leader,
         )
+
+
+def _short(name: object) -> str:
+    """A long name less its middle, since variants of one method differ at the end."""
+    text = str(name)
+    return clip(text if len(text) <= 2 * _NAME_END else f"{text[:_NAME_END]}…{text[1 - _NAME_END :]}")

@@ -29,6 +29,10 @@ def fitting(items: Iterable[Item], budget: int) -> list[Item]:
     return taken
 
 
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def share(value: float) -> str:
     """A percentage that never rounds something to nothing."""
     return "<0.1%" if 0 < value < 0.0005 else f"{value:.1%}"
