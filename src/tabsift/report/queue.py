@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from tabsift.io import Source
 from tabsift.labels import Audit, Reason
 from tabsift.labels.review import COLUMNS, guarded_label, review_cells
