@@ -12,8 +12,8 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 
 #: A step harms when it loses this much against the untouched table, and more than chance explains.
-HARM = 0.015
-BALANCED_HARM = 0.03
+HARM = 0.02
+BALANCED_HARM = 0.04
 
 
 @dataclass(frozen=True)

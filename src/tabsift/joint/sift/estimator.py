@@ -18,6 +18,8 @@ from tabsift.learners import CLASSIFIER, is_one_nn, most_training_rows
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Table
 
+_FEWEST_ROWS = 3
+
 
 @dataclass(frozen=True)
 class Sifting:
@@ -47,7 +49,8 @@ class Sift(JointSelector):
         What the selection is for: ``"1nn"`` (the default), ``"logistic"``, ``"forest"``, ``"boosting"``,
         ``"svm"`` or any scikit-learn classifier.
     tolerance
-        How much validation error a smaller selection may cost.
+        How much validation error a smaller selection may cost. By default it is 0.01 for 1-NN, where a
+        little error buys a far smaller table, and 0.003 for other classifiers.
     max_rows, max_columns
         Hard limits on the size.
     n_jobs
@@ -72,7 +75,7 @@ class Sift(JointSelector):
 
     constraints: ClassVar[dict[str, Constraint]] = {
         "classifier": CLASSIFIER,
-        "tolerance": number(0, 1),
+        "tolerance": number(0, 1) | NONE,
         "max_rows": whole(1) | NONE,
         "max_columns": whole(1) | NONE,
     }
@@ -81,7 +84,7 @@ class Sift(JointSelector):
         self,
         classifier: Any = None,
         *,
-        tolerance: float = 0.005,
+        tolerance: float | None = None,
         max_rows: int | None = None,
         max_columns: int | None = None,
         n_jobs: int | None = None,
@@ -98,15 +101,21 @@ class Sift(JointSelector):
         """Choose from an encoded table, and keep the path."""
         budget = Budget.of(table, self.max_rows, self.max_columns)
         seed = int(np.random.default_rng(self.random_state).integers(2**32))
-        if is_one_nn(self.classifier):
+        if table.n_rows < _FEWEST_ROWS:
+            context.note("The table is too small to validate, so every row stays.")
+            kept = Selection(table.everything.rows, table.everything.columns[: budget.columns])
+            return Sifting(step := Step(kept, np.zeros(0, dtype=bool)), [step])
+        one_nn = is_one_nn(self.classifier)
+        tolerance = self.tolerance if self.tolerance is not None else 0.01 if one_nn else 0.003
+        if one_nn:
             validation = Validation(table, seed, context, sys.maxsize, reuse_holdout=True)
             path = prototype_path(validation, budget, seed, context)
         else:
             validation = Validation(
                 table, seed, context, most_training_rows(self.classifier), reuse_holdout=False
             )
-            path = thinning_path(validation, self.classifier, self.tolerance, budget, seed, context)
-        return Sifting(*choose(path, validation.labels, self.tolerance, budget, context))
+            path = thinning_path(validation, self.classifier, tolerance, budget, seed, context)
+        return Sifting(*choose(path, validation.labels, tolerance, budget, context))
 
     def select(self, table: Table, context: Context) -> Selection:
         return self.sift(table, context).chosen.selection

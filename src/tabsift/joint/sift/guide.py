@@ -14,21 +14,41 @@ POSTERIOR_SHARE = 0.7
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    """A table with soft labels, and the order in which its columns seem to matter."""
+    """A table, and what the audit makes of it.
+
+    Attributes
+    ----------
+    suspicion
+        The probability that each label is wrong.
+    closeness
+        How near each row lies to a border between classes, from 0 to 1, whatever its label.
+    column_order
+        The columns, from the one that seems to matter most.
+    """
 
     table: Table
     soft_labels: Floats
+    suspicion: Floats
+    closeness: Floats
     column_order: Ints
 
     @classmethod
     def of(cls, table: Table, assessment: Assessment) -> "Guide":
         soft_labels = POSTERIOR_SHARE * assessment.posterior + (1 - POSTERIOR_SHARE) * assessment.prior
-        return cls(table, soft_labels, np.argsort(-assessment.importance, kind="stable"))
+        runner_up, leader = np.sort(assessment.predicted, axis=1)[:, -2:].T
+        order = np.argsort(-assessment.importance, kind="stable")
+        return cls(table, soft_labels, assessment.scores, runner_up / leader, order)
 
     def take(self, rows: Ints) -> "Guide":
         if len(rows) == self.table.n_rows:
             return self
-        return Guide(self.table.take(rows), self.soft_labels[rows], self.column_order)
+        return Guide(
+            self.table.take(rows),
+            self.soft_labels[rows],
+            self.suspicion[rows],
+            self.closeness[rows],
+            self.column_order,
+        )
 
     @property
     def confidence(self) -> Floats:
@@ -41,7 +61,7 @@ class Guide:
         order = np.argsort(-self.confidence, kind="stable")
         return order[np.unique(self.table.labels[order], return_index=True)[1]]
 
-    def credible_rows(self, least_confidence: float = 0.0) -> Ints:
+    def credible_rows(self, most_suspicion: float = 1.0) -> Ints:
         """Rows whose given label leads, and the representatives, so that every class survives."""
         leads = self.soft_labels.argmax(axis=1) == self.table.labels
-        return np.union1d(np.flatnonzero(leads & (self.confidence >= least_confidence)), self.representatives)
+        return np.union1d(np.flatnonzero(leads & (self.suspicion <= most_suspicion)), self.representatives)

@@ -23,8 +23,8 @@ from tabsift.table.sampling import stratified_sample
 ANCHOR_PRICE = 0.15
 LOWEST_PRICE = 0.0375
 COLUMN_PRICE = 0.35
-#: A prototype's own label must have this soft share.
-LEAST_CONFIDENCE = 0.75
+#: A row whose label is more likely than this to be wrong is no prototype.
+MOST_SUSPICION = 0.07
 #: Beyond this many rows, the anchor and the column price grow in proportion.
 _PRICED_ROWS = 1000
 _COARSER_STEPS = 4
@@ -57,19 +57,25 @@ def prototype_path(validation: Validation, budget: Budget, seed: int, context: C
     found = [validation.step(None, selections) for selections in zip(*paths, strict=True)]
 
     def cautious() -> Iterator[Step]:
+        guides = validation.guides
+        credible = [
+            Selection(guide.credible_rows(MOST_SUSPICION), path[-1].columns)
+            for guide, path in zip(guides, paths, strict=True)
+        ]
         if n_rows <= _MOST_CONDENSED:
-            yield validation.step(None, [_condensed(guide.table, context) for guide in validation.guides])
-        columns = [path[-1].columns for path in paths]
-        rows = [guide.credible_rows() for guide in validation.guides]
-        yield validation.step(None, list(map(Selection, rows, columns)))
+            for pools in (credible, [guide.table.everything for guide in guides]):
+                pairs = zip(guides, pools, strict=True)
+                yield validation.step(None, [_condensed(guide.table, pool, context) for guide, pool in pairs])
+        yield validation.step(None, credible)
 
     return Path(found, cautious(), validation.untouched(None))
 
 
-def _condensed(table: Table, context: Context) -> Selection:
-    """Hart's consistent subset with the smallest classes whole, which mimics 1-NN on everything."""
-    scarce = np.flatnonzero(table.class_counts[table.labels] <= _SCARCE_CLASS)
-    return Selection.of(np.concatenate([CNN().select_rows(table, context), scarce]), table.everything.columns)
+def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
+    """Hart's consistent subset of the pool, with the smallest classes whole: it mimics 1-NN on the pool."""
+    pooled = table[pool]
+    scarce = np.flatnonzero(pooled.class_counts[pooled.labels] <= _SCARCE_CLASS)
+    return Selection(pool.rows[np.union1d(CNN().select_rows(pooled, context), scarce)], pool.columns)
 
 
 def prototypes_by_price(
@@ -78,7 +84,7 @@ def prototypes_by_price(
     """A selection for each price."""
     sample = stratified_sample(guide.table.labels, sample_size(guide.table.n_rows), rng)
     guide = guide.take(sample)
-    candidates = guide.credible_rows(LEAST_CONFIDENCE)
+    candidates = guide.credible_rows(MOST_SUSPICION)
     problem, row_credit = pose_problem(guide, candidates, rng)
     column_price = COLUMN_PRICE * max(1.0, len(sample) / _PRICED_ROWS)
 

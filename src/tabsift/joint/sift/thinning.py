@@ -9,6 +9,7 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from tabsift.joint.sift.budget import Budget
@@ -22,9 +23,12 @@ from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample
 
 #: Each step keeps this share of the columns, or of the rows.
-COLUMN_STEP, ROW_STEP = 0.75, 0.6
-#: An easy row's chance of staying, beside a doubt of at most 1 for a hard one.
-EASY_ROW_CHANCE = 0.1
+COLUMN_STEP, ROW_STEP = 0.75, 0.7
+#: The chance of staying for a row far from every border, beside 1 more for a row on one.
+EASY_ROW_CHANCE = 0.3
+_FIRST_OF_EACH_CLASS = 4
+#: With fewer rows, a classifier's fit is too unstable for validation to vouch for it.
+_FEWEST_ROWS = 40
 #: Thinning stops this far above the best error.
 _GIVE_UP = 0.025
 #: Wider tables are halved by the audit's ranking, since shuffling each column would take too long.
@@ -68,7 +72,7 @@ def thinning_path(
 
     def shortening(columns: list[Ints]) -> Iterator[list[Selection]]:
         share = top_share
-        while (share := share * ROW_STEP) * len(orders[-1]) >= 2 * fewest_rows:
+        while (share := share * ROW_STEP) * len(orders[-1]) >= max(_FEWEST_ROWS, 2 * fewest_rows):
             yield selections(share, columns)
 
     def follow(
@@ -100,12 +104,14 @@ def _stand_in(classifier: Any) -> Any:
 
 
 def _rows_by_worth(guide: Guide, rng: np.random.Generator) -> Ints:
-    """The credible rows: one of each class, then at random, favouring hard rows and small classes."""
-    rows, table = guide.credible_rows(), guide.table
-    chances = (EASY_ROW_CHANCE + 1 - guide.confidence[rows]) / np.sqrt(table.class_counts[table.labels[rows]])
-    waits = rng.exponential(size=len(rows)) / chances
-    waits[np.isin(rows, guide.representatives)] = 0
-    return rows[np.argsort(waits, kind="stable")]
+    """The credible rows: a few of each class in turn, then at random, favouring those near a border.
+
+    The chances ignore the label. Favouring misclassified rows instead would teach the exceptions as the rule.
+    """
+    rows = guide.credible_rows()
+    rows = rows[np.argsort(rng.exponential(size=len(rows)) / (EASY_ROW_CHANCE + guide.closeness[rows]))]
+    place_in_class = pd.Series(rows).groupby(guide.table.labels[rows]).cumcount().to_numpy()
+    return rows[np.argsort(np.minimum(place_in_class, _FIRST_OF_EACH_CLASS), kind="stable")]
 
 
 def _columns_by_worth(guide: Guide, kept: Selection, learner: Any, seed: int, context: Context) -> Ints:

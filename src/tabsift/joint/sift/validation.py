@@ -37,7 +37,7 @@ class Step:
     @property
     def error(self) -> float:
         """The share of held-out rows whose given label was not predicted."""
-        return float(self.wrong.mean())
+        return float(self.wrong.mean()) if len(self.wrong) else np.nan
 
     def __repr__(self) -> str:
         return f"Step(n_rows={self.n_rows}, n_columns={self.n_columns}, error={self.error:.4f})"
