@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from tabsift.runtime.lazy import lazy_exports
+
 # Loaded on first use, so that the command line starts without scikit-learn or Numba.
 _EXPORTS = {
     "columns": ("AntReduct", "QuickReduct", "ReductSim", "TypicalTestors", "typical_testors"),
@@ -18,17 +20,13 @@ _EXPORTS = {
     "study": ("run_study",),
     "synthetic": ("make_loans",),
 }
-_HOME = {name: package for package, names in _EXPORTS.items() for name in names}
-
-__all__ = sorted(_HOME)
+_find, __all__ = lazy_exports(__name__, _EXPORTS)
 
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name not in _HOME:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+    return _find(name)
 
 
 def __dir__() -> list[str]:

@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE, Constraint
+from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Schema, Table, encode_table, learn_table
 from tabsift.table.frames import as_pandas, is_frame
@@ -52,13 +53,17 @@ class TableEstimator(BaseEstimator):
         self.schema_, self.notes_ = table.schema, context.notes
         return table, context
 
-    def _encode(self, X: Any) -> Table:
-        """New rows under the fitted schema. An estimator loaded from a file finds its columns by name."""
+    def _encode(self, X: Any, columns: Ints | None = None) -> Table:
+        """New rows under the fitted schema, or only these of its features.
+
+        An estimator loaded from a file finds its columns by name.
+        """
         check_is_fitted(self, "schema_")
+        schema = self.schema_ if columns is None else self.schema_.take(columns)
         if not hasattr(self, "n_features_in_"):
-            return encode_table(self.schema_, X, by_name=is_frame(X))
+            return encode_table(schema, X, by_name=is_frame(X))
         self._match_columns(X, reset=False)
-        return encode_table(self.schema_, X)
+        return encode_table(schema, X)
 
     def _match_columns(self, X: Any, reset: bool) -> None:
         shaped = X if is_frame(X) else np.empty((0, as_pandas(X).shape[1]))

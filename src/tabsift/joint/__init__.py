@@ -1,9 +1,14 @@
 """Methods that choose rows and columns together."""
 
-from tabsift.joint.dasarathy import DS
-from tabsift.joint.fusion import ROFS, SOFSA, TCCS
-from tabsift.joint.selected_classifier import SelectedClassifier
-from tabsift.joint.sift import Sift
-from tabsift.joint.stochastic import AKHGA, INGA, KJGA, RMHC
+from tabsift.runtime.lazy import lazy_exports
 
-__all__ = ["AKHGA", "DS", "INGA", "KJGA", "RMHC", "ROFS", "SOFSA", "TCCS", "SelectedClassifier", "Sift"]
+__getattr__, __all__ = lazy_exports(
+    __name__,
+    {
+        "dasarathy": ["DS"],
+        "fusion": ["ROFS", "SOFSA", "TCCS"],
+        "selected_classifier": ["SelectedClassifier"],
+        "sift": ["Sift"],
+        "stochastic": ["AKHGA", "INGA", "KJGA", "RMHC"],
+    },
+)

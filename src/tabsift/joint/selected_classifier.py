@@ -5,7 +5,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
@@ -14,7 +13,7 @@ from tabsift.estimators import RowSelector, Selector, TableClassifier, TableEsti
 from tabsift.estimators.classifier import class_order
 from tabsift.estimators.constraints import Constraint, having, one_of
 from tabsift.learners import CLASSIFIER, resolve_classifier, train
-from tabsift.learners.adapter import fit_on_features, require_weights
+from tabsift.learners.adapter import fit_on_features, is_pipeline, require_weights
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted
@@ -100,9 +99,12 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
         self.classes_ = table.schema.classes[class_order(table.schema)]
         self.encoder_ = self._trained = None
         rows = self.selector_.sample_indices_
-        if self.encode == "auto" and not isinstance(estimator, Pipeline):
-            selection = Selection(rows, np.flatnonzero(self.selector_.support_[table.schema.positions]))
-            self._trained = train(estimator, table, selection, self._context(), weights)
+        if self.encode == "auto" and not is_pipeline(estimator):
+            # Trained on the kept columns alone, so that predicting need not encode the others.
+            self._columns = np.flatnonzero(self.selector_.support_[table.schema.positions])
+            narrow = table.take(columns=self._columns)
+            kept = Selection(rows, np.arange(narrow.n_columns))
+            self._trained = train(estimator, narrow, kept, self._context(), weights)
             self.estimator_, self._codes = self._trained.estimator, self._trained.codes
         else:
             self._train_on_users_cells(clone(estimator), X, table, rows, weights)
@@ -112,7 +114,9 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
         """The label of each row."""
         check_is_fitted(self, "estimator_")
         if self._trained is not None:
-            return self.schema_.classes[self._trained.classify(self._encode(X), self._context())]
+            return self.schema_.classes[
+                self._trained.classify(self._encode(X, self._columns), self._context())
+            ]
         answers = np.searchsorted(self.estimator_.classes_, self._ask("predict", X))
         return self.schema_.classes[self._codes[answers]]
 
@@ -121,7 +125,9 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
         """Each row's probability of each of ``classes_``."""
         check_is_fitted(self, "estimator_")
         if self._trained is not None:
-            return self._trained.probabilities(self._encode(X), self._context())[:, class_order(self.schema_)]
+            return self._trained.probabilities(self._encode(X, self._columns), self._context())[
+                :, class_order(self.schema_)
+            ]
         return self._padded(self._ask("predict_proba", X), 0.0)
 
     @available_if(_estimator_has("decision_function"))
@@ -156,7 +162,7 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
 
     def _ask(self, method: str, X: Any) -> Any:
         if self._trained is not None:
-            return self._trained.ask(method, self._encode(X), self._context())
+            return self._trained.ask(method, self._encode(X, self._columns), self._context())
         self._match_columns(X, reset=False)
         return getattr(self.estimator_, method)(self._features(X))
 

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from sklearn import get_config
 from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
@@ -90,7 +88,7 @@ def train(
         return Trained(estimator.learn(kept, context), selection.columns, None, np.arange(table.n_classes))
 
     prepare: Callable[[Table], Any] = decoded_frame
-    if not isinstance(estimator, Pipeline):
+    if not is_pipeline(estimator):
         prepare = Encoder(projected, keep_missing=get_tags(estimator).input_tags.allow_nan).transform
     with single_native_thread():
         estimator, codes = fit_on_features(estimator, prepare(kept), kept, weights)
@@ -102,6 +100,8 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, weights: Floats 
 
     Most classifiers refuse a single class, so a constant one then stands in.
     """
+    from sklearn.dummy import DummyClassifier
+
     codes = class_order(kept.schema)
     codes = codes[kept.class_counts[codes] > 0]
     if len(codes) == 1:
@@ -110,6 +110,12 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, weights: Floats 
     # The user's own labels, so that parameters such as class_weight mean what they say.
     estimator.fit(features, _plain_labels(kept), **weighting)
     return estimator, codes
+
+
+def is_pipeline(estimator: Any) -> bool:
+    from sklearn.pipeline import Pipeline  # Slow to import, and our own classifiers never get here.
+
+    return isinstance(estimator, Pipeline)
 
 
 def require_weights(estimator: Any) -> None:
@@ -121,7 +127,7 @@ def require_weights(estimator: Any) -> None:
 
 def _weight_taker(estimator: Any) -> tuple[Any, str]:
     """The classifier at the end of any pipelines, and the argument of ``fit`` that reaches its weights."""
-    if not isinstance(estimator, Pipeline):
+    if not is_pipeline(estimator):
         return estimator, "sample_weight"
     step, last = estimator.steps[-1]
     taker, argument = _weight_taker(last)

@@ -1,10 +1,15 @@
 """Row selectors: editing drops the rows that look wrong, condensing those that are not needed."""
 
-from tabsift.rows.cnn import CNN
-from tabsift.rows.cse import CSE
-from tabsift.rows.editing import ENN, AdaptiveAllKNN, AllKNN
-from tabsift.rows.fcnn import FCNN
-from tabsift.rows.mcs import MCS
-from tabsift.rows.rng import RNGEdit
+from tabsift.runtime.lazy import lazy_exports
 
-__all__ = ["CNN", "CSE", "ENN", "FCNN", "MCS", "AdaptiveAllKNN", "AllKNN", "RNGEdit"]
+__getattr__, __all__ = lazy_exports(
+    __name__,
+    {
+        "cnn": ["CNN"],
+        "cse": ["CSE"],
+        "editing": ["ENN", "AdaptiveAllKNN", "AllKNN"],
+        "fcnn": ["FCNN"],
+        "mcs": ["MCS"],
+        "rng": ["RNGEdit"],
+    },
+)

@@ -1,6 +1,7 @@
 """A selection from a whole table, with the evidence about it."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -33,10 +34,13 @@ def select_and_check(
     table: Table, selector: Selector, classifier: Any, context: Context, seed: int = 0, check: bool = True
 ) -> CheckedSelection:
     """Select from the whole table and, unless `check` is off, judge the method for the classifier."""
-    if isinstance(selector, Sift):
-        sifting = selector.sift(table, context)
-        selection, path = sifting.chosen.selection, sifting.to_frame()
-    else:
-        selection, path = selector.select(table, context), None
-    verdict = judge(table, selector.select, classifier, context, seed) if check else None
-    return CheckedSelection(table, selection, path, verdict, context.notes)
+
+    @cache
+    def select() -> tuple[Selection, pd.DataFrame | None]:
+        if isinstance(selector, Sift):
+            sifting = selector.sift(table, context)
+            return sifting.chosen.selection, sifting.to_frame()
+        return selector.select(table, context), None
+
+    verdict = judge(table, selector.select, classifier, context, seed, alongside=select) if check else None
+    return CheckedSelection(table, *select(), verdict, context.notes)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
+from operator import call
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -91,10 +93,18 @@ class Verdict:
         return {"outcome": self.outcome, "sentence": self.sentence, **asdict(self)}
 
 
-def judge(table: Table, reduce: Reduce, classifier: Any, context: Context, seed: int = 0) -> Verdict:
+def judge(
+    table: Table,
+    reduce: Reduce,
+    classifier: Any,
+    context: Context,
+    seed: int = 0,
+    alongside: Callable[[], object] | None = None,
+) -> Verdict:
     """Redo the reduction inside each fold, and score the classifier on every held-out row.
 
     Held-out rows keep their given labels, wrong ones too, which lowers all three scores alike.
+    `alongside` is work of about one fold's size. It starts first, and shares the threads if folds fill them.
     """
     rng = np.random.default_rng(seed)
     sample = stratified_sample(table.labels, most_training_rows(classifier), rng)
@@ -115,7 +125,12 @@ def judge(table: Table, reduce: Reduce, classifier: Any, context: Context, seed:
             [train(classifier, known, kept, aside).classify(held_out, aside) for kept in selections]
         )
 
-    predicted = np.hstack(context.map(predict_fold, range(len(splits)), "Checking on held-out rows"))
+    tasks: list[Callable[[], Any]] = [partial(predict_fold, fold) for fold in range(len(splits))]
+    if alongside and 1 < context.threads <= len(splits):
+        tasks.insert(0, alongside)
+    elif alongside:
+        alongside()
+    predicted = np.hstack(context.map(call, tasks, "Checking on held-out rows")[-len(splits) :])
     truth = table.labels[np.concatenate([held_out for _, held_out in splits])]
     untouched, result, chance = (predicted == truth).astype(float)
     plain, balanced = np.full(len(truth), 1 / len(truth)), balancing_weights(truth)

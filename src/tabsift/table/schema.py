@@ -1,6 +1,6 @@
 """What is learned about a table's columns and classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -102,6 +102,10 @@ class Schema:
     target: str = "class"
     set_aside: tuple[SetAside, ...] = ()
     declared_classes: tuple[Any, ...] = ()
+
+    def take(self, columns: Ints) -> "Schema":
+        """The schema of these features alone."""
+        return replace(self, columns=tuple(self.columns[column] for column in columns))
 
     @property
     def names(self) -> list[str]:

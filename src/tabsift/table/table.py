@@ -62,8 +62,8 @@ class Table:
             cells, labels = cells[chosen], labels[chosen]
         if columns is not None:
             kept = _positions(columns)
-            schema = replace(schema, columns=tuple(schema.columns[column] for column in kept))
-            cells = cells.take(kept, axis=1)
+            if not np.array_equal(kept, np.arange(self.n_columns)):
+                schema, cells = schema.take(kept), cells.take(kept, axis=1)
         return Table(schema, cells, labels)
 
     def relabelled(self, labels: Ints) -> Table:

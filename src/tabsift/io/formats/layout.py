@@ -211,7 +211,8 @@ class _Sheet:
 
 
 def _filled(column: Any) -> Mask:
-    return np.asarray(pc.binary_length(pc.utf8_trim_whitespace(column)).fill_null(0)) > 0
+    written = np.asarray(pc.binary_length(column).fill_null(0)) > 0
+    return written & ~np.asarray(pc.utf8_is_space(column).fill_null(False))
 
 
 def _is_known(cell: str) -> bool:

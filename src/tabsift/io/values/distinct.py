@@ -22,9 +22,11 @@ class Distinct:
 
     @classmethod
     def of(cls, column: Cells) -> Distinct:
-        text = column.text
-        encoded = (text if column.declared else pc.utf8_trim_whitespace(text)).dictionary_encode()
-        codes = np.asarray(encoded.indices)
+        encoded = column.text.dictionary_encode()
+        codes, spellings = np.asarray(encoded.indices), encoded.dictionary
+        if not column.declared and not spellings.equals(trimmed := pc.utf8_trim_whitespace(spellings)):
+            encoded = trimmed.dictionary_encode()
+            codes = np.asarray(encoded.indices)[codes]
         if column.stored.null_count:
             codes = np.where(np.asarray(column.stored.is_null()), -1, codes)
         return cls(encoded.dictionary, codes)
