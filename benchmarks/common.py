@@ -4,6 +4,9 @@ import os
 import time
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from tabsift import read_table
 from tabsift.table import learn_table
 
@@ -31,6 +34,14 @@ def path_of(name):
 def load(name):
     """The encoded table."""
     return learn_table(*read_table(path_of(name)))
+
+
+def for_peers(X):
+    """A matrix whose Euclidean distances are HEOM's, but that a missing number becomes the median."""
+    numbers, categories = X.select_dtypes("number").astype(float), X.select_dtypes(exclude="number")
+    parts = [((numbers.fillna(numbers.median()) - numbers.min()) / (numbers.max() - numbers.min())).fillna(0)]
+    parts += [pd.get_dummies(column) * np.sqrt(0.5) for _, column in categories.items()]
+    return np.ascontiguousarray(np.hstack(parts), dtype=float)
 
 
 def timed(work, repeats=1):

@@ -12,7 +12,7 @@ from imblearn import under_sampling
 from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import print_table, timed
+from benchmarks.common import for_peers, print_table, timed
 from tabsift import CNN, AllKNN, KNNClassifier, make_loans
 
 K, THREADS, LEVELS = 3, 2, 5
@@ -30,14 +30,6 @@ def loan_table(n_rows):
     """Ten numeric and ten categorical columns with 8% wrong labels; complete, as the peers need."""
     loans = make_loans(n_rows, missing=0)
     return loans.X.drop(columns="application_id"), pd.factorize(loans.y)[0]
-
-
-def for_peers(X):
-    """A matrix whose Euclidean distances are HEOM's. The peers' times leave this step out."""
-    numbers, categories = X.select_dtypes("number"), X.select_dtypes("category")
-    parts = [(numbers - numbers.min()) / (numbers.max() - numbers.min())]
-    parts += [pd.get_dummies(column) * np.sqrt(0.5) for _, column in categories.items()]
-    return np.ascontiguousarray(np.hstack(parts), dtype=float)
 
 
 def our_search(X, y, threads):
