@@ -126,9 +126,8 @@ def find_nearest(
             for turn in range(n_waiting[lane]):
                 query = waiting[lane, turn]
                 tile = homes[query] if step < 0 else shelf * LANES + lane
-                hits = at_most(
-                    _row_bounds(tiled, tile, points, query, caps, n_plain[query]), fill(limits[query])
-                )
+                bounds = _row_bounds(tiled, tile, points, query, caps, n_plain[query])
+                hits = at_most(bounds, fill(limits[query]))
                 if not hits or (squared[query, last] == 0 and first_rows[tile] > nearest[query, last]):
                     continue
                 while hits:
@@ -137,7 +136,8 @@ def find_nearest(
                     if row >= 0 and stored.groups[row] != queries.groups[query]:
                         distance = squared_distance(metric, queries.cells, query, stored.cells, row)
                         _insert(nearest, squared, query, row, distance)
-                limits[query] = (math.sqrt(squared[query, last]) * stretch + margin) ** 2
+                        limits[query] = (math.sqrt(squared[query, last]) * stretch + margin) ** 2
+                        hits &= at_most(bounds, fill(limits[query]))
 
 
 @inlined

@@ -8,7 +8,7 @@ from pandas.api import types
 
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table.kinds import is_missing_marker
+from tabsift.table.kinds import is_missing_marker, known_values
 from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Kind
 
 #: Beyond this, squares and ranges overflow.
@@ -25,7 +25,7 @@ def category_text(value: Any) -> str:
 def distinct_values(series: pd.Series) -> tuple[Any, ...]:
     """The categories of a series, as plain Python values, in order of first appearance."""
     by_text: dict[str, Any] = {}
-    for value in pd.Series(series.dropna().unique()).tolist():
+    for value in known_values(series)[0].tolist():
         plain = value.item() if isinstance(value, np.generic) else value
         by_text.setdefault(category_text(plain), plain if isinstance(plain, int | float) else str(plain))
     return tuple(by_text.values())
@@ -39,7 +39,10 @@ def encode_cells(column: Column, series: pd.Series) -> Floats:
     """The series as cells of this column."""
     if column.is_category:
         code_of = {category_text(value): code for code, value in enumerate(column.categories)}
-        codes, values = pd.factorize(series)
+        if isinstance(series.dtype, pd.CategoricalDtype) and len(series.dtype.categories) <= len(series):
+            codes, values = series.array.codes, series.dtype.categories
+        else:
+            codes, values = pd.factorize(series)
         return np.array([*(code_of.get(category_text(value), UNSEEN) for value in values), np.nan])[codes]
     cells = _days(series) if column.kind is Kind.DATE else _numbers(series)
     if not types.is_numeric_dtype(series):

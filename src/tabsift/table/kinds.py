@@ -44,16 +44,30 @@ def infer_kind(name: str, series: pd.Series) -> Kind:
     """The kind of a column, from its data type, its name and how often its values repeat."""
     if fixed := series.attrs.get(FIXED_KINDS, {}).get(name):
         return Kind(fixed)
-    known = series.dropna()
-    distinct = pd.Series(known.unique())
-    if len(distinct) == 0 or (len(distinct) == 1 and len(known) > (1 - _TICK_BOX_BLANKS) * len(series)):
+    distinct, n_known = known_values(series)
+    if len(distinct) == 0 or (len(distinct) == 1 and n_known > (1 - _TICK_BOX_BLANKS) * len(series)):
         return Kind.CONSTANT
     stored = "categorical" if isinstance(series.dtype, pd.CategoricalDtype) else types.infer_dtype(distinct)
     if stored in _DATE_TYPES or (stored == "string" and _spells_dates(distinct)):
         return Kind.DATE
     if stored in _NUMBER_TYPES or (stored not in ("categorical", "boolean") and spells_numbers(distinct)):
-        return Kind.IDENTIFIER if _numbers_identify(name, distinct, len(known)) else Kind.NUMBER
-    return _kind_of_text(name, distinct, len(known))
+        return Kind.IDENTIFIER if _numbers_identify(name, distinct, n_known) else Kind.NUMBER
+    return _kind_of_text(name, distinct, n_known)
+
+
+def known_values(series: pd.Series) -> tuple[pd.Series, int]:
+    """The distinct values that are not missing, in order of first appearance, and how many cells have one."""
+    # On bare arrays where they serve, since pandas' overhead for each column adds up in a wide table.
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes = series.array.codes
+        codes = codes[codes >= 0]
+        return pd.Series(series.dtype.categories.take(pd.unique(codes))), len(codes)
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
+        cells = series.to_numpy()
+        cells = cells[~np.isnan(cells)]
+        return pd.Series(pd.unique(cells), copy=False), len(cells)
+    known = series.dropna()
+    return pd.Series(known.unique()), len(known)
 
 
 def is_missing_marker(values: pd.Series) -> pd.Series:
