@@ -1,4 +1,4 @@
-"""Sift against its targets: ``python -m benchmarks.sift_quality [suite] [others] [logistic] [forest] [ablation]``."""
+"""Sift against its targets. Name any of the parts: suite, others, logistic, forest, ablation."""
 
 import argparse
 from contextlib import nullcontext
@@ -87,8 +87,13 @@ def for_classifier(name, seeds):
     print_table(
         [f"Sift for {name}", "Error on everything", "Error on the selection", "Target", "Cells kept (≤ 50%)"],
         (
-            [f"{noise:.0%} noise", means.error["none", noise], means.error["sift", noise], targets[noise]]
-            + [f"{means.cells_kept['sift', noise]:.1%}"]
+            [
+                f"{noise:.0%} noise",
+                means.error["none", noise],
+                means.error["sift", noise],
+                targets[noise],
+                f"{means.cells_kept['sift', noise]:.1%}",
+            ]
             for noise in NOISE
         ),
     )
@@ -97,7 +102,7 @@ def for_classifier(name, seeds):
 def ablation(seeds):
     def given_labels(table, assessment):
         hard, nothing = np.eye(table.n_classes)[table.labels], np.zeros(table.n_rows)
-        return guide.Guide(table, hard, nothing, nothing, np.argsort(-assessment.importance, kind="stable"))
+        return guide.Guide(table, hard, hard, nothing, np.argsort(-assessment.importance, kind="stable"))
 
     changes = {
         "Nothing": nullcontext(),

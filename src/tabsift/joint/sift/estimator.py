@@ -50,7 +50,7 @@ class Sift(JointSelector):
         ``"svm"`` or any scikit-learn classifier.
     tolerance
         How much validation error a smaller selection may cost. By default it is 0.01 for 1-NN, where a
-        little error buys a far smaller table, and 0.003 for other classifiers.
+        little error buys a far smaller table, and 0.005 for other classifiers.
     max_rows, max_columns
         Hard limits on the size.
     n_jobs
@@ -106,7 +106,7 @@ class Sift(JointSelector):
             kept = Selection(table.everything.rows, table.everything.columns[: budget.columns])
             return Sifting(step := Step(kept, np.zeros(0, dtype=bool)), [step])
         one_nn = is_one_nn(self.classifier)
-        tolerance = self.tolerance if self.tolerance is not None else 0.01 if one_nn else 0.003
+        tolerance = self.tolerance if self.tolerance is not None else 0.01 if one_nn else 0.005
         if one_nn:
             validation = Validation(table, seed, context, sys.maxsize, reuse_holdout=True)
             path = prototype_path(validation, budget, seed, context)

@@ -25,7 +25,7 @@ from tabsift.table.sampling import stratified_sample
 #: Each step keeps this share of the columns, or of the rows.
 COLUMN_STEP, ROW_STEP = 0.75, 0.7
 #: The chance of staying for a row far from every border, beside 1 more for a row on one.
-EASY_ROW_CHANCE = 0.3
+EASY_ROW_CHANCE = 0.05
 _FIRST_OF_EACH_CLASS = 4
 #: With fewer rows, a classifier's fit is too unstable for validation to vouch for it.
 _FEWEST_ROWS = 40
@@ -76,21 +76,21 @@ def thinning_path(
             yield selections(share, columns)
 
     def follow(
-        trail: Iterator[list[Selection]], best: float, label: str
+        trail: Iterator[list[Selection]], best: float, sampled: bool
     ) -> tuple[list[Step], list[list[Selection]]]:
         steps, tried = [], []
         for current in trail:
-            with context.progress(label, 1):
-                steps.append(validation.step(learner, current))
+            with context.progress("Thinning rows" if sampled else "Thinning columns", 1):
+                steps.append(validation.step(learner, current, distrust_result=sampled))
             tried.append(current)
             if steps[-1].error > (best := min(best, steps[-1].error)) + _GIVE_UP:
                 break
         return steps[::-1], tried[::-1]
 
-    narrowed, tried = follow(narrowing(), 1.0, "Thinning columns")
+    narrowed, tried = follow(narrowing(), 1.0, sampled=top_share < 1)
     place = smallest_near_best(narrowed, tolerance)
     columns = [selection.columns for selection in tried[place]]
-    shortened, _ = follow(shortening(columns), narrowed[place].error, "Thinning rows")
+    shortened, _ = follow(shortening(columns), narrowed[place].error, sampled=True)
     return Path([*shortened, *narrowed[place:]], iter(()), validation.untouched(learner))
 
 
@@ -106,10 +106,11 @@ def _stand_in(classifier: Any) -> Any:
 def _rows_by_worth(guide: Guide, rng: np.random.Generator) -> Ints:
     """The credible rows: a few of each class in turn, then at random, favouring those near a border.
 
-    The chances ignore the label. Favouring misclassified rows instead would teach the exceptions as the rule.
+    Rows on the wrong side of it come last: favouring them would teach the exceptions as the rule.
     """
     rows = guide.credible_rows()
-    rows = rows[np.argsort(rng.exponential(size=len(rows)) / (EASY_ROW_CHANCE + guide.closeness[rows]))]
+    chances = (EASY_ROW_CHANCE + guide.closeness[rows]) * (0.01 + guide.agreement[rows] ** 3)
+    rows = rows[np.argsort(rng.exponential(size=len(rows)) / chances)]
     place_in_class = pd.Series(rows).groupby(guide.table.labels[rows]).cumcount().to_numpy()
     return rows[np.argsort(np.minimum(place_in_class, _FIRST_OF_EACH_CLASS), kind="stable")]
 

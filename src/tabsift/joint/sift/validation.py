@@ -72,13 +72,22 @@ class Validation:
             context.map(guide_for, parts) if len(splits) > 1 else [guide_for(rows) for rows in parts]
         )
         self.held_out = [table.take(sample[rows]) for _, rows in splits]
-        self.labels = np.concatenate([part.labels for part in self.held_out])
+        self._held_out_rows = sample[np.concatenate([rows for _, rows in splits])]
+        self.labels = table.labels[self._held_out_rows]
         self._table, self._result_rows, self._context = table, parts[-1], context
 
-    def step(self, classifier: Any, selections: Sequence[Selection]) -> Step:
-        """Score a selection from each guide."""
-        result = Selection(self._result_rows[selections[-1].rows], selections[-1].columns)
-        return Step(result, self._wrong(classifier, selections))
+    def step(self, classifier: Any, selections: Sequence[Selection], distrust_result: bool = False) -> Step:
+        """Score a selection from each guide.
+
+        A random sample of a small table can fail where the folds' samples did not. With `distrust_result`,
+        a result that errs more on its own table than the folds do on held-out rows gets that worse score.
+        """
+        wrong = self._wrong(classifier, selections)
+        if distrust_result and len(self.held_out) > 1:
+            trained = train(classifier, self.guides[-1].table, selections[-1], self._context)
+            predicted = trained.classify(self._table.take(self._held_out_rows), self._context)
+            wrong = max(wrong, predicted != self.labels, key=np.mean)
+        return Step(Selection(self._result_rows[selections[-1].rows], selections[-1].columns), wrong)
 
     def untouched(self, classifier: Any) -> Step:
         """The step that keeps everything."""
