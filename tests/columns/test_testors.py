@@ -6,7 +6,7 @@ import pytest
 
 from tabsift import InputError, TypicalTestors, typical_testors
 from tabsift.columns.testors import cases, mmcs, search, selector
-from tabsift.columns.testors.bitsets import packed, unpacked
+from tabsift.runtime.bitsets import packed, unpacked
 from tabsift.runtime.context import Context
 from tabsift.table import learn_table
 from tests.reference import testors as reference

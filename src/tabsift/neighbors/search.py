@@ -39,7 +39,9 @@ class Neighbors:
         self.metric = Metric.of(table.schema, weights)
         self._lows = table.schema.lows
         own_groups = np.arange(table.n_rows) if groups is None else groups
-        self._stored = Rows(np.require(table.cells, float, "CW"), np.require(own_groups, np.intp, "CW"))
+        self._stored = Rows(
+            np.require(table.cells, float, ["C", "W"]), np.require(own_groups, np.intp, ["C", "W"])
+        )
         self._axes = Axes.of(self.metric, table.cells)
         self._tiles = Tiles.of(self._axes.place(self.metric, self._lows, table.cells, FAR), self._axes.caps)
 

@@ -5,9 +5,10 @@ import numpy as np
 from tabsift.estimators import RowSelector
 from tabsift.estimators.reach import refuse_beyond
 from tabsift.neighbors import Metric
-from tabsift.rows.cse_kernel import KEPT, WORD, Graph, count_arcs, decide, link_nearest
+from tabsift.rows.cse_kernel import KEPT, Graph, count_arcs, decide, link_nearest
 from tabsift.rows.distances import BLOCK_TERMS, MOST_ROWS, by_column, row_blocks
 from tabsift.runtime.arrays import Ints
+from tabsift.runtime.bitsets import WORD
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 

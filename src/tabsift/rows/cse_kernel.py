@@ -10,10 +10,10 @@ import numpy as np
 from tabsift.neighbors import Metric
 from tabsift.rows.distances import Whole, measure_from
 from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.bitsets import WORD, bit, n_words
 from tabsift.runtime.jit import kernel
 from tabsift.runtime.lanes import lowest_lane
 
-WORD = 64
 UNDECIDED, KEPT, DISCARDED = 0, 1, 2
 #: The surviving successors of a row that points to a kept one: more than any table has.
 _COVERED = (1 << 20) - 1
@@ -41,7 +41,7 @@ class Graph(NamedTuple):
 
     @classmethod
     def empty(cls, n_rows: int) -> "Graph":
-        return cls(*np.zeros((2, n_rows, -(-n_rows // WORD)), np.uint64), *np.zeros((4, n_rows), np.int64))
+        return cls(*np.zeros((2, n_rows, n_words(n_rows)), np.uint64), *np.zeros((4, n_rows), np.int64))
 
 
 @kernel
@@ -66,8 +66,8 @@ def link_nearest(metric: Metric, columns: Floats, labels: Ints, start: int, stop
         if graph.fate[row] != KEPT:
             graph.surviving[row] = n_tied
             for other in tied[:n_tied]:
-                graph.successors[row, other // WORD] |= np.uint64(1) << np.uint64(other % WORD)
-                graph.predecessors[other, row // WORD] |= np.uint64(1) << np.uint64(row % WORD)
+                graph.successors[row, other // WORD] |= bit(other)
+                graph.predecessors[other, row // WORD] |= bit(row)
 
 
 @kernel

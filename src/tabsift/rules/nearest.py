@@ -41,7 +41,7 @@ class NearestRules(RuleSet):
         shares = self.weights / self.weights.sum()
         weights = ", ".join(f"{self.schema.columns[column].name} {shares[column]:.2g}" for column in heaviest)
         return [
-            f'A row is "like" a prototype at a similarity of {self.threshold:.3g} or more. {self.policy}',
+            f'A row is "like" a prototype at a similarity of {self.threshold:.6g} or more. {self.policy}',
             f"Column weights: {weights}.",
         ]
 

@@ -10,6 +10,7 @@ import pickle
 import signal
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,6 +20,7 @@ from typing import Any
 
 # loky's processes never import the user's script again, and its pickles carry a notebook's classes.
 from joblib.externals.loky.backend import get_context, reduction
+from sklearn.exceptions import ConvergenceWarning
 
 from tabsift.runtime.errors import InputError
 
@@ -87,6 +89,8 @@ def _process(work: Callable[[Any, Any], Any]) -> Iterator[Any]:
 
 def _answer(pipe: Any, work: Callable[[Any, Any], Any], parent: int) -> None:
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    # The parent runs cells too, and its caller decides how that warning is shown.
+    warnings.simplefilter("ignore", ConvergenceWarning)
     with suppress(EOFError, ConnectionError):
         pipe.send(None)
         while True:

@@ -15,7 +15,7 @@ from tabsift.runtime.context import Context
 from tabsift.study.scoring import balancing_weights
 from tabsift.study.verdict import Estimate, Score
 from tabsift.table import Table
-from tabsift.table.sampling import validation_splits
+from tabsift.table.sampling import describe_splits, validation_splits
 
 DEFAULT_METHOD = "c45"
 #: What `tabsift rules` sets when no method is named.
@@ -165,7 +165,7 @@ def _hold_out(table: Table, learner: RuleLearner, context: Context, clean: bool,
     confusion = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
     np.add.at(confusion, (truth, answers[0]), 1)
     return HeldOut(
-        f"{len(splits)}-fold validation" if len(splits) > 1 else f"a holdout of {len(truth):,} rows",
+        describe_splits(splits),
         Score(Estimate.of(result, even), Estimate.of(result, balancing_weights(truth))),
         float(commonest.mean()),
         confusion,

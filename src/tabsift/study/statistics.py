@@ -1,6 +1,7 @@
 """Tests for comparing methods over several tables (Demšar, 2006). A lower score is always better."""
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -71,8 +72,10 @@ def critical_difference(n_methods: int, n_tables: int, alpha: float = 0.05) -> f
 
 
 def kolmogorov_smirnov(first: ArrayLike, second: ArrayLike) -> Outcome:
-    """The largest gap between two empirical distributions, and its exact two-sided p."""
-    result = stats.ks_2samp(_rounded(first), _rounded(second))
+    """The largest gap between two empirical distributions, and its two-sided p, exact where it can be."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*Exact calculation unsuccessful")
+        result = stats.ks_2samp(_rounded(first), _rounded(second))
     return Outcome(float(result.statistic), float(result.pvalue))
 
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from tabsift.io.formats import EXTENSIONS
 from tabsift.io.output import PathLike
 from tabsift.runtime.errors import InputError
 from tabsift.study.store import RESULTS, STORE
 from tabsift.table import Table, learn_table
-
-_EXTENSIONS = (".csv", ".tsv", ".xlsx", ".parquet", ".arff", ".dat")
 
 
 def table_files(folder: Path) -> dict[Path, str]:
@@ -20,7 +19,7 @@ def table_files(folder: Path) -> dict[Path, str]:
     return {
         file: _name_of(file)
         for file in sorted(folder.glob("*"))
-        if file.name.lower().removesuffix(".gz").endswith(_EXTENSIONS)
+        if file.name.lower().removesuffix(".gz").endswith(tuple(EXTENSIONS))
         and not file.name.startswith((".", "~$"))  # Hidden files, and Excel's locks.
         and file != results
         and file.is_file()
@@ -59,7 +58,7 @@ def _named_files(paths: list[PathLike]) -> dict[str, Path]:
     for path in (Path(given).expanduser() for given in paths):
         inside = list(table_files(path)) if path.is_dir() else [path]
         if not inside:
-            raise InputError(f"The folder {path} holds no table: no name ends in {', '.join(_EXTENSIONS)}.")
+            raise InputError(f"The folder {path} holds no table: no name ends in {', '.join(EXTENSIONS)}.")
         files |= {file.resolve(): file for file in inside}
     uses = Counter(map(_name_of, files.values()))
     return {_name_of(file) if uses[_name_of(file)] == 1 else str(file): file for file in files.values()}

@@ -13,7 +13,7 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.study.scoring import balancing_weights
 from tabsift.table import Selection, Table
-from tabsift.table.sampling import stratified_sample, validation_splits
+from tabsift.table.sampling import describe_splits, stratified_sample, validation_splits
 
 Reduce: TypeAlias = Callable[[Table, Context], Selection]
 
@@ -138,7 +138,7 @@ def judge(
         Score(Estimate.of(outcomes, plain), Estimate.of(outcomes, balanced))
         for outcomes in (untouched, result, chance, result - untouched)
     ]
-    protocol = f"{len(splits)}-fold validation" if len(splits) > 1 else f"a holdout of {len(truth):,} rows"
+    protocol = describe_splits(splits)
     if len(sample) < table.n_rows:
         protocol += f", within a sample of {len(sample):,}"
     return Verdict(describe_classifier(classifier), protocol, *scores)

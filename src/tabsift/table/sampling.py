@@ -41,3 +41,8 @@ def validation_splits(
     order = shuffled_by_class(labels, rng)
     cut = len(labels) - min(len(labels) // 5, 20_000)
     return [(np.sort(order[:cut]), np.sort(order[cut:]))]
+
+
+def describe_splits(splits: list[tuple[Ints, Ints]]) -> str:
+    """How `validation_splits` held rows out, in words."""
+    return f"{len(splits)}-fold validation" if len(splits) > 1 else f"a holdout of {len(splits[0][1]):,} rows"

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tabsift.columns.testors.bitsets import as_records, n_words
 from tabsift.columns.testors.cases_kernel import check_sets, find_confused
 from tabsift.runtime.arrays import Ints, Mask
+from tabsift.runtime.bitsets import as_records, n_words
 from tabsift.runtime.context import Context, blocks
 from tabsift.table import Table
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tabsift.columns.testors.bitsets import WORD, bit
 from tabsift.runtime.arrays import Ints, Mask
+from tabsift.runtime.bitsets import WORD, bit
 from tabsift.runtime.jit import inlined, kernel
 
 #: Confused pairs to choose from. The pair that differs in the fewest columns rules out the most sets.

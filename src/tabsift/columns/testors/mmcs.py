@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tabsift.columns.testors.bitsets import n_words, packed, unpacked
 from tabsift.columns.testors.mmcs_kernel import Stack, advance, count_minimal
 from tabsift.runtime.arrays import Ints
+from tabsift.runtime.bitsets import n_words, packed, unpacked
 from tabsift.runtime.context import blocks
 
 #: Word operations in one kernel call: tens of milliseconds.

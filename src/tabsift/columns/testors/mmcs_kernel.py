@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabsift.columns.testors.bitsets import WORD, bit
 from tabsift.runtime.arrays import Ints
+from tabsift.runtime.bitsets import WORD, bit
 from tabsift.runtime.jit import inlined, kernel
 from tabsift.runtime.lanes import lowest_lane
 

@@ -4,11 +4,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from tabsift.columns.testors.bitsets import as_records, n_words, unpacked
 from tabsift.columns.testors.cases import Cases
 from tabsift.columns.testors.mmcs import basic_matrix, minimal_hitting_sets
 from tabsift.columns.testors.relevance import relevance
 from tabsift.runtime.arrays import Floats
+from tabsift.runtime.bitsets import as_records, n_words, unpacked
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted
 from tabsift.table import Table

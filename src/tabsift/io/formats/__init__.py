@@ -28,7 +28,7 @@ _MODULES = {
     "arff": "arff",
     "keel": "arff",
 }
-_EXTENSIONS = {f".{name}": name for name in _MODULES if name != "keel"} | {".dat": "keel"}
+EXTENSIONS = {f".{name}": name for name in _MODULES if name != "keel"} | {".dat": "keel"}
 _ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
 _UNREAD = {
@@ -101,11 +101,9 @@ def _module(name: str) -> Any:
 
 def _output_format(path: PathLike) -> str:
     extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
-    if extension not in _EXTENSIONS:
-        raise InputError(
-            f"Cannot write a table to {path}: end its name with one of {', '.join(_EXTENSIONS)}."
-        )
-    return _EXTENSIONS[extension]
+    if extension not in EXTENSIONS:
+        raise InputError(f"Cannot write a table to {path}: end its name with one of {', '.join(EXTENSIONS)}.")
+    return EXTENSIONS[extension]
 
 
 def _parse(path: PathLike, options: ReadOptions) -> Grid:
