@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import reading_options
+from tabsift.cli.reading import ReadingCommand, reading_options
 from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
 
 
-@click.command("apply")
+@click.command("apply", cls=ReadingCommand)
 @options.file
 @click.argument("review", type=click.Path(path_type=Path))
 @click.option(
@@ -41,17 +41,19 @@ def command(
     as_json: bool,
     reading: ReadOptions,
 ) -> None:
-    """Carry out a reviewer's keep, relabel and drop decisions."""
+    """Carry out a reviewer's keep, relabel and drop decisions.
+
+    REVIEW is the file from `tabsift audit --suspects`, or from its report, with the decisions filled in.
+    """
     import numpy as np
 
+    from tabsift.cli.outputs import check_outputs
     from tabsift.cli.terminal import show, show_json, tell
-    from tabsift.io import check_table_output, read_source
+    from tabsift.io import read_source
     from tabsift.labels.review import Review
     from tabsift.table.cells import category_text
 
-    check_table_output(output, force)
-    if output.resolve() == review.resolve():
-        raise InputError(f"The table would replace the review {review}. Give --output another name.")
+    check_outputs({"table": file, "review": review}, force, output=output)
     reviewed = Review.read(review)
     try:
         source = read_source(file, replace(reading, target=reading.target or reviewed.target))
@@ -75,4 +77,6 @@ def command(
         show(f"Relabelled {relabelled}, dropped {len(decided.drop):,} and kept {len(decided.keep):,}.")
         if decided.undecided:
             show(f"Left {counted(len(decided.undecided), 'row')} with no decision unchanged.")
+    if decided.undecided and not (decided.keep or decided.relabel or decided.drop):
+        tell(f"Note: {review} holds no decision. Fill in its decision column, and save it.")
     tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.")

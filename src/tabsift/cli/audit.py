@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import open_source, reading_options
+from tabsift.cli.reading import ReadingCommand, open_source, reading_options
 from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
@@ -19,10 +19,9 @@ if TYPE_CHECKING:
 
 _SHOWN_ROWS = 10
 _SHOWN_FINDINGS = 5
-_CLASSIFIERS = click.Choice(options.CLASSIFIER_NAMES, case_sensitive=False)
 
 
-@click.command("audit")
+@click.command("audit", cls=ReadingCommand)
 @options.file
 @options.output_path(
     "--suspects", "Write the flagged rows, ranked, for review and `tabsift apply`.", "REVIEW.csv"
@@ -32,16 +31,10 @@ _CLASSIFIERS = click.Choice(options.CLASSIFIER_NAMES, case_sensitive=False)
 )
 @options.output_path("--output", "Write the table less the flagged rows.")
 @options.report
-@click.option(
-    "--for",
-    "judged_for",
-    type=_CLASSIFIERS,
-    default="1nn",
-    help="Whose accuracy to check --output by.  [default: 1nn]",
-)
+@options.for_classifier("judged_for", "The classifier that will learn from --output, for its check.")
 @click.option("--no-check", is_flag=True, help="Skip the held-out check of --output.")
 @click.option(
-    "--classifier", type=_CLASSIFIERS, help="Judge labels by this model instead of the built-in panel."
+    "--classifier", type=options.CLASSIFIERS, help="Judge labels by this model instead of the built-in panel."
 )
 @options.seed
 @options.jobs
@@ -65,24 +58,22 @@ def command(
     as_json: bool,
     reading: ReadOptions,
 ) -> None:
-    """Rank the labels that are probably wrong, and say why."""
+    """Rank the labels that are probably wrong, and say why.
+
+    If the columns say too little to tell mistakes from chance, the exit code is 1.
+    """
     import numpy as np
 
-    from tabsift.cli.reporting import check_report, save_report
+    from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.cli.verdict import show_verdict
-    from tabsift.io import check_table_output
     from tabsift.labels import audit_table
     from tabsift.labels.assessment import LEAST_CLASS
     from tabsift.labels.review import write_review
     from tabsift.study.verdict import judge
 
-    for path in filter(None, (suspects, output)):
-        check_table_output(path, force)
-    if suspects and suspects.resolve() in (file.resolve(), output and output.resolve()):
-        raise InputError(f"The review would replace the table {suspects}. Give --suspects another name.")
-    check_report(report, force, file, suspects, output)
+    check_outputs({"table": file}, force, output=output, suspects=suspects, report=report)
     source = open_source(str(file), reading)
     if source.table.class_counts.max() < LEAST_CLASS:
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
@@ -115,6 +106,9 @@ def command(
         tell("Fill in its decision column with keep, relabel or drop, then run `tabsift apply`.")
     if output:
         tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.")
+    if not found.conclusive:
+        tell("The audit was inconclusive, so wrong labels may remain. --top N lists the most doubtful rows.")
+        click.get_current_context().exit(1)
 
 
 def _as_dict(source: Source, found: Audit) -> dict[str, Any]:

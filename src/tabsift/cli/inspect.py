@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import reading_options, unlabelled_note
-from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.cli.reading import ReadingCommand, reading_options, unlabelled_note
+from tabsift.runtime.errors import InputError, counted
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
@@ -18,19 +18,19 @@ _MOST_CLASSES = 30
 _WIDEST = 70
 
 
-@click.command("inspect")
+@click.command("inspect", cls=ReadingCommand)
 @options.file
 @reading_options
 @options.as_json
 def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
-    """Show how a file is read: its columns, its classes, and every decision.
+    """Show how a file is read: its columns, classes and decisions.
 
     FILE is CSV, TSV, xlsx, Parquet, ARFF or KEEL, gzipped or not, or - for standard input.
     """
     from tabsift.cli.terminal import show_json
     from tabsift.io.description import describe
-    from tabsift.labels.conflicts import find_conflicts
-    from tabsift.labels.leaks import find_leaks
+    from tabsift.table.conflicts import find_conflicts
+    from tabsift.table.leaks import find_leaks
 
     description, source = describe(file, reading)
     description["leaks"] = [leak.name for leak in find_leaks(source.table)] if source else []
@@ -47,6 +47,7 @@ def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
 
 def _show(found: dict[str, Any]) -> None:
     from tabsift.cli.terminal import show, show_table
+    from tabsift.table.findings import conflict_note, leak_note
 
     show(
         f"{found['file']}: {counted(found['n_rows'], 'row')}, {counted(len(found['columns']), 'column')}",
@@ -78,12 +79,9 @@ def _show(found: dict[str, Any]) -> None:
         [(d["topic"], d["option"], d["choice"]) for d in found["decisions"]],
     )
     for name in found["leaks"]:
-        show(f"\nColumn {name!r} gives the label away, so it is a likely leak. --ignore leaves it out.")
+        show(f"\n{leak_note(name)}")
     if groups := found["conflicts"]:
-        show(
-            f"\nConflicts: {counted(len(groups), 'group')} of identical rows with different labels, "
-            f"such as rows {listing(groups[0].tolist())}."
-        )
+        show(f"\n{conflict_note(len(groups), groups[0])}")
 
 
 def _shortened(text: str) -> str:

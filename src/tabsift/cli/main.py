@@ -48,7 +48,10 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="tabsift", prog_name="tabsift")
 def main() -> None:
-    """Find wrong labels, keep the rows and columns that matter, and explain a table with rules."""
+    """Find wrong labels, keep the rows and columns that matter, and explain a table with rules.
+
+    To try it: `tabsift example loans.csv`, then `tabsift select loans.csv`.
+    """
 
 
 def run() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 CLASSIFIER_NAMES = ("1nn", "logistic", "forest", "boosting", "svm")
+CLASSIFIERS = click.Choice(CLASSIFIER_NAMES, case_sensitive=False)
 
 
 def _parse_parameters(ctx: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -28,6 +29,11 @@ def output_path(name: str, help: str, metavar: str = "FILE") -> Any:
     return click.option(name, type=click.Path(dir_okay=False, path_type=Path), metavar=metavar, help=help)
 
 
+def for_classifier(name: str, help: str) -> Any:
+    """The option ``--for``, which reaches the command as `name`."""
+    return click.option("--for", name, type=CLASSIFIERS, default="1nn", show_default=True, help=help)
+
+
 file = click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 parameters = click.option(
     "--param",
@@ -38,9 +44,13 @@ parameters = click.option(
     help="Set a parameter of the method; `tabsift methods` lists them. May be repeated.",
 )
 seed = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), metavar="N", default=0, help="Seed of every random choice."
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    metavar="N",
+    default=0,
+    help="Seed of every random choice.  [default: 0]",
 )
-jobs = click.option("--jobs", type=int, default=-1, metavar="N", help="Threads to use.  [default: all cores]")
+jobs = click.option("--jobs", type=int, default=-1, metavar="N", help="Cores to use.  [default: all]")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 force = click.option("--force", is_flag=True, help="Replace output files that exist.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import reading_options, tell_decisions
-from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.cli.reading import ReadingCommand, reading_options, tell_decisions
+from tabsift.runtime.errors import counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _PLURALS = {"probability": "probabilities", "match": "matches"}
 
 
-@click.command("predict")
+@click.command("predict", cls=ReadingCommand)
 @click.argument("model_file", metavar="MODEL", type=click.Path(path_type=Path))
 @options.file
 @options.output_path("--output", "Write the table with each row's prediction and the reason for it.")
@@ -36,16 +36,17 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Classify new rows, with the rule or prototype behind each answer."""
+    """Classify new rows, with the rule or prototype behind each answer.
+
+    MODEL is a file from `tabsift select --model` or `tabsift rules --model`.
+    """
+    from tabsift.cli.outputs import check_outputs
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show, show_json, tell
-    from tabsift.io import check_table_output, read_for_schema
+    from tabsift.io import read_for_schema
     from tabsift.models import load_model
 
-    if output:
-        if output.resolve() == model_file.resolve():
-            raise InputError("--output would replace the model. Choose another name.")
-        check_table_output(output, force)
+    check_outputs({"model": model_file, "table": file}, force, output=output)
     model = load_model(model_file)
     source = read_for_schema(file, model.schema_, reading)
     tell_decisions(source)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _COLUMNS: dict[str, Any] = {"metavar": "COLUMNS", "multiple": True}
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "target": {"metavar": "COLUMN", "help": "The column of labels."},
+    "target": {"metavar": "COLUMN", "help": "The column of labels.  [default: a guess, which is printed]"},
     "ignore": {**_COLUMNS, "help": "Columns to set aside. Repeat it, or separate names with commas."},
     "categorical": {**_COLUMNS, "help": "Columns to read as categories."},
     "numeric": {**_COLUMNS, "help": "Columns to read as numbers."},
@@ -37,6 +37,20 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+class _ReadingOption(click.Option):
+    """Listed apart in ``--help``."""
+
+
+class ReadingCommand(click.Command):
+    """A command whose help puts its own options first, and those for reading under their own heading."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, is_reading in (("Options", False), ("Reading the table", True)):
+            listed = [p for p in self.get_params(ctx) if isinstance(p, _ReadingOption) == is_reading]
+            with formatter.section(title):
+                formatter.write_dl([record for p in listed if (record := p.get_help_record(ctx))])
+
+
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options for reading a table, which reach the command as one argument, ``reading``."""
 
@@ -49,7 +63,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(*arguments, reading=ReadOptions(**given), **options)
 
     for name, settings in reversed(_OPTIONS.items()):
-        click.option(f"--{name.replace('_', '-')}", **settings)(with_reading)
+        click.option(f"--{name.replace('_', '-')}", cls=_ReadingOption, **settings)(with_reading)
     return with_reading
 
 

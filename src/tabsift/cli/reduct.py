@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import open_source, reading_options
+from tabsift.cli.reading import ReadingCommand, open_source, reading_options
 from tabsift.runtime.errors import counted
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ALTERNATIVES_SHOWN = 5
 
 
-@click.command("reduct")
+@click.command("reduct", cls=ReadingCommand)
 @options.file
 @click.option(
     "--method",
@@ -48,18 +48,19 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Find columns that tell the classes apart as well as all of them do."""
+    """Find columns that tell the classes apart as well as all do."""
+    from tabsift.cli.outputs import check_outputs
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
-    from tabsift.io import check_table_output
     from tabsift.registry import Family, find_method
+    from tabsift.table.findings import note_findings
 
     chosen = find_method(method, Family.COLUMNS)
     selector = chosen.build(parameters, seed)
-    if output:
-        check_table_output(output, force)
+    check_outputs({"table": file}, force, output=output)
     source = open_source(file, reading)
     with running(jobs, scheduler) as context:
+        note_findings(source.table, context, source.positions)
         result = {"method": chosen.name, "target": source.target} | _search(selector, source.table, context)
     if output:
         source.write(output, columns=[*result["columns"], source.target, *source.identifiers], force=force)

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import open_source, reading_options
-from tabsift.runtime.errors import InputError, counted
+from tabsift.cli.reading import ReadingCommand, open_source, reading_options
+from tabsift.runtime.errors import counted
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
     from tabsift.study.rule_check import RuleCheck
 
 
-@click.command("rules")
+@click.command("rules", cls=ReadingCommand)
 @options.file
 @click.option(
     "--method",
@@ -50,21 +50,18 @@ def command(
     as_json: bool,
 ) -> None:
     """Learn readable rules, and measure them on held-out rows."""
-    from tabsift.cli.reporting import check_report, save_report
+    from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
-    from tabsift.io import atomic_output, check_output
+    from tabsift.io import atomic_output
     from tabsift.study.rule_check import build_learner, learn_rules
+    from tabsift.table.findings import note_findings
 
     learner = build_learner(method, parameters, seed)
-    outputs = [path for path in (model, sql) if path]
-    if len({path.resolve() for path in (Path(file), *outputs)}) <= len(outputs):
-        raise InputError("The table, --model and --sql must be different files.")
-    for path in outputs:
-        check_output(path, force)
-    check_report(report, force, file, model, sql)
+    check_outputs({"table": file}, force, model=model, sql=sql, report=report)
     source = open_source(file, reading)
     with running(jobs) as context:
+        note_findings(source.table, context, source.positions)
         result = learn_rules(source.table, learner, context, clean, not no_check, seed)
     if sql:
         with atomic_output(sql, force) as partial:

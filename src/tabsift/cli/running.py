@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -35,9 +36,28 @@ def running(jobs: int, scheduler: str | None = None) -> Iterator[Context]:
             on_first_compilation(lambda: tell("Compiling for this machine; later runs skip this."))
         )
         context = Context(jobs, client, stack.enter_context(_bars()) if sys.stderr.isatty() else no_progress)
+        stack.enter_context(_convergence_as_note(context))
         yield context
     for note in context.notes:
         tell(f"Note: {note}")
+
+
+@contextmanager
+def _convergence_as_note(context: Context) -> Iterator[None]:
+    """Put one note in place of scikit-learn's warning for each fit, whose advice no option could follow."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings():
+        show = warnings.showwarning
+
+        def divert(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+            if issubclass(category, ConvergenceWarning):
+                context.note("The classifier did not always converge, so its scores may be a little low.")
+            else:
+                show(message, category, *place, **more)
+
+        warnings.showwarning = divert
+        yield
 
 
 @contextmanager

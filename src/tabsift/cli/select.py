@@ -8,24 +8,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import open_source, reading_options
-from tabsift.runtime.errors import InputError, listing
+from tabsift.cli.reading import ReadingCommand, open_source, reading_options
+from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
     from tabsift.study.select_check import CheckedSelection
 
 
-@click.command("select")
+@click.command("select", cls=ReadingCommand)
 @options.file
 @click.option("--method", default="sift", metavar="NAME", help="See `tabsift methods`.  [default: sift]")
-@click.option(
-    "--for",
-    "classifier",
-    type=click.Choice(options.CLASSIFIER_NAMES, case_sensitive=False),
-    default="1nn",
-    help="The classifier that will learn from the result.  [default: 1nn]",
-)
+@options.for_classifier("classifier", "The classifier that will learn from the result.")
 @click.option("--max-rows", type=click.IntRange(1), metavar="N", help="Keep at most this many rows.")
 @click.option("--max-columns", type=click.IntRange(1), metavar="N", help="Keep at most this many features.")
 @options.output_path("--output", "Write the kept rows and columns, in the format of the extension.")
@@ -58,23 +52,16 @@ def command(
     as_json: bool,
 ) -> None:
     """Keep the few rows and columns that matter."""
-    from tabsift.cli.reporting import check_report, save_report
+    from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
-    from tabsift.io import check_output, check_table_output
     from tabsift.registry import Family, find_method
     from tabsift.study.select_check import select_and_check
+    from tabsift.table.findings import note_findings
 
-    if output:
-        check_table_output(output, force)
-    if model:
-        check_output(model, force)
-        if classifier != "1nn":
-            raise InputError(
-                f"--model saves a 1-NN model, but these rows would be chosen --for {classifier}."
-            )
-    check_report(report, force, file, output, model)
-    source = open_source(file, reading)
+    check_outputs({"table": file}, force, output=output, model=model, report=report)
+    if model and classifier != "1nn":
+        raise InputError(f"--model saves a 1-NN model, but these rows would be chosen --for {classifier}.")
     chosen = find_method(method, Family.JOINT, Family.ROWS, Family.COLUMNS)
     limits = {name: most for name, most in (("max_rows", max_rows), ("max_columns", max_columns)) if most}
     selector = chosen.build(limits | parameters, seed)
@@ -83,19 +70,21 @@ def command(
     if "classifier" in selector.get_params():
         selector.set_params(classifier=classifier)
 
+    source = open_source(file, reading)
     with running(jobs, scheduler) as context:
+        note_findings(source.table, context, source.positions)
         result = select_and_check(source.table, selector, classifier, context, seed, check=not no_check)
     summary = _summary(chosen.name, source, result)
     if output:
         source.write(
             output, summary["rows"], [*summary["columns"], source.target, *source.identifiers], force=force
         )
-        tell(f"Wrote {output}.")
+        tell(f"Wrote {len(summary['rows']):,} of {counted(source.n_rows, 'row')} to {output}.")
     if model:
         from tabsift.models import save_prototypes
 
         save_prototypes(source.table, result.selection, summary["rows"], model, force)
-        tell(f"Wrote {model}.")
+        tell(f"Wrote the model to {model}.")
     if report:
         from tabsift.report import select_page
 
@@ -105,6 +94,18 @@ def command(
         show_json(summary)
     else:
         _show(summary, result)
+        if chosen.name == "sift" and classifier == "1nn":
+            _advise(model)
+
+
+def _advise(model: Path | None) -> None:
+    from tabsift.cli.terminal import show
+
+    use = f"run `tabsift predict {model} FILE`" if model else "save them with --model for `tabsift predict`"
+    show()
+    show("These rows are prototypes for 1-NN, with distances scaled by the whole table's ranges.")
+    show(f"To classify with them, {use}.")
+    show("To train another learner, select again with --for logistic, forest, boosting or svm.")
 
 
 def _summary(method: str, source: Source, result: CheckedSelection) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import open_source, reading_options
+from tabsift.cli.reading import ReadingCommand, open_source, reading_options
 from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def _shares(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...
         raise click.BadParameter("give shares such as 0,0.15 or 0,15%.") from None
 
 
-@click.command("study")
+@click.command("study", cls=ReadingCommand)
 @click.argument("files", nargs=-1, metavar="FILE...", type=click.Path(path_type=Path))
 @click.option("--plan", metavar="PLAN", help="rofs or irbasir, to rerun that paper, or a TOML file.")
 @click.option(
@@ -54,8 +54,12 @@ def _shares(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...
     callback=_shares,
     help="Training labels to flip.  [default: 0]",
 )
-@click.option("--flips", type=click.Choice(["uniform", "one-way"]), help="[default: uniform]")
-@click.option("--folds", type=click.IntRange(2), metavar="N", help="[default: 10]")
+@click.option(
+    "--flips",
+    type=click.Choice(["uniform", "one-way"]),
+    help="To any other class, or always to the same.  [default: uniform]",
+)
+@click.option("--folds", type=click.IntRange(2), metavar="N", help="Stratified folds.  [default: 10]")
 @click.option(
     "--for",
     "classifier",

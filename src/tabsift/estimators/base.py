@@ -13,6 +13,7 @@ from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE, Constraint
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Schema, Table, encode_table, learn_table
+from tabsift.table.findings import note_findings
 from tabsift.table.frames import as_pandas, is_frame
 
 
@@ -24,7 +25,7 @@ class TableEstimator(BaseEstimator):
     schema_
         The features, the columns set aside and the classes.
     notes_
-        What to know about the result, such as a budget reached or a sample taken.
+        What to know about the result, such as a likely leak, conflicting rows or a sample taken.
     """
 
     #: Allowed values by parameter name, on top of those of the base classes.
@@ -50,6 +51,7 @@ class TableEstimator(BaseEstimator):
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         self._match_columns(X, reset=True)
         context = self._context(client)
+        note_findings(table, context)
         self.schema_, self.notes_ = table.schema, context.notes
         return table, context
 

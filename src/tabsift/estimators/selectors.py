@@ -13,7 +13,7 @@ from tabsift.runtime.arrays import Ints, Mask, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.reporting import reports
 from tabsift.table import Selection, Table
-from tabsift.table.frames import take
+from tabsift.table.frames import as_pandas, is_frame, take
 
 
 class Selector(TableEstimator, ABC):
@@ -91,10 +91,18 @@ class ColumnSelector(TransformerMixin, _ChoosesColumns):
     """Chooses columns. Subclasses write `select`, keeping every row."""
 
     def transform(self, X: Any) -> Any:
-        """The kept columns of X, in its own container."""
+        """The kept columns of X, in its own container.
+
+        A selector fitted without column names gives an array for a frame that has them, since they
+        would contradict `get_feature_names_out`.
+        """
         columns = self.get_support(indices=True)
         self._match_columns(X, reset=False)
-        return take(X, columns=columns)
+        kept = take(X, columns=columns)
+        if is_frame(X) and not hasattr(self, "feature_names_in_"):
+            frame = as_pandas(kept)
+            return frame.to_numpy() if isinstance(frame.columns[0], str) else kept
+        return kept
 
 
 class JointSelector(_ChoosesColumns):

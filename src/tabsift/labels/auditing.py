@@ -8,7 +8,6 @@ import pandas as pd
 
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
 from tabsift.labels.assessment import LEAST_CLASS, Assessment, assess, check_size, weigh
-from tabsift.labels.leaks import find_leaks
 from tabsift.labels.outside import by_label_code, cross_validated
 from tabsift.labels.panel import column_importance
 from tabsift.labels.result import Audit
@@ -16,6 +15,7 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table import Table, learn_table
+from tabsift.table.leaks import find_leaks
 
 
 def audit(

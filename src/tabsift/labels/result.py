@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from tabsift.labels.assessment import Assessment, likeliest_other
-from tabsift.labels.conflicts import find_conflicts
 from tabsift.labels.reasons import Explainer, Reason
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.runtime.context import Context
@@ -17,6 +16,7 @@ from tabsift.runtime.errors import counted, listing
 from tabsift.runtime.reporting import Displayed
 from tabsift.table import Selection, Table
 from tabsift.table.cells import category_text
+from tabsift.table.conflicts import find_conflicts
 
 
 class Confusion(NamedTuple):

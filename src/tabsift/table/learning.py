@@ -85,10 +85,11 @@ def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tupl
 
 def encode_labels(target: pd.Series) -> tuple[Ints, Values]:
     """Label codes and classes, or an error saying why these are not class labels."""
+    named = "" if target.name in (None, "") else f" {str(target.name)!r}"
     if len(rows := np.flatnonzero(target.isna().to_numpy())):
         raise InputError(
-            f"y has no label (NaN) in {counted(len(rows), 'row')}: {listing(rows.tolist())} "
-            "(counted from 0). Label those rows or leave them out."
+            f"The target{named or ' y'} has no label (NaN) in {counted(len(rows), 'row')}: "
+            f"{listing(rows.tolist())} (counted from 0). Label those rows or leave them out."
         )
     codes, values = pd.factorize(target)
     classes = np.asarray(values.tolist() if isinstance(values.dtype, pd.CategoricalDtype) else values)
@@ -96,20 +97,23 @@ def encode_labels(target: pd.Series) -> tuple[Ints, Values]:
         classes = np.asarray(values, dtype=object)
     declared = isinstance(target.dtype, pd.CategoricalDtype)
     if classes.dtype.kind == "f" and not np.isfinite(classes).all():
-        raise InputError("y contains infinity, which is not a class.")
+        raise InputError(f"The target{named or ' y'} contains infinity, which is not a class.")
     fractional = classes.dtype.kind in "fc" and not declared and bool((classes.real % 1 != 0).any())
     if fractional or (len(classes) > 30 and len(classes) > len(target) / 2):
         raise InputError(
-            f"Unknown label type: the target has {len(classes):,} distinct values in {len(target):,} rows, "
-            "so it holds continuous measurements or names, not classes. Group it into classes first."
+            f"Unknown label type: the target{named} has {len(classes):,} distinct values in "
+            f"{len(target):,} rows, so it holds continuous measurements or names, not classes. "
+            "Choose another column, or group it into classes first."
         )
     if len(classes) > MAX_CLASSES:
         raise InputError(
-            f"The target has {len(classes):,} distinct values, and the limit is {MAX_CLASSES:,} classes. "
-            "If it holds measurements, group them into classes first."
+            f"The target{named} has {len(classes):,} distinct values, and the limit is "
+            f"{MAX_CLASSES:,} classes. If it holds measurements, group them into classes first."
         )
     if len(classes) == 1:
-        raise InputError(f"The target has only one class, {classes.tolist()[0]!r}. At least two are needed.")
+        raise InputError(
+            f"The target{named} has only one class, {classes.tolist()[0]!r}. At least two are needed."
+        )
     return codes.astype(np.intp), classes
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsift.runtime.arrays import Floats, Ints
-from tabsift.table import Column, Table
 from tabsift.table.cells import category_text
-from tabsift.table.sampling import stratified_sample
+from tabsift.table.schema import Column
+from tabsift.table.table import Table
 
 #: The confusion that a leak may leave: any column, and one with no more values than there are classes.
 _MOST_CONFUSION = 0.01
@@ -18,6 +18,8 @@ _COMMON_WORDS = frozenset({"yes", "no", "true", "false", "low", "medium", "high"
 #: With fewer label changes to explain, an honest column may explain them all by luck.
 _LEAST_CHANGES = 10
 _MOST_CELLS = 10_000_000
+#: Every fit looks for leaks, so a column this confused in so many rows is cleared without reading more.
+_GLANCE, _PLAINLY_HONEST = 1_000, 0.5
 
 
 class Leak(NamedTuple):
@@ -31,7 +33,7 @@ def find_leaks(table: Table) -> list[Leak]:
     """The features that determine the label almost alone. Where most do, the table is merely easy."""
     rng = np.random.default_rng(0)
     size = int(np.clip(_MOST_CELLS // table.n_columns, 2_000, 20_000))
-    sample = table.take(rng.permutation(stratified_sample(table.labels, size, rng)))
+    sample = table.take(rng.choice(table.n_rows, min(size, table.n_rows), replace=False))
     names = [category_text(label).casefold() for label in table.schema.classes]
     leaks = [
         Leak(index, column.name)
@@ -43,18 +45,29 @@ def find_leaks(table: Table) -> list[Leak]:
 
 
 def _determines(column: Column, cells: Floats, labels: Ints, n_classes: int) -> bool:
+    if len(cells) > _GLANCE:
+        glanced = _confusions(column, cells[:_GLANCE], labels[:_GLANCE])
+        if all(confusion > _PLAINLY_HONEST for confusion in glanced):
+            return False
+    recoding = len(np.unique(cells[~np.isnan(cells)])) <= n_classes
+    most = _MOST_CONFUSION_OF_A_RECODING if recoding else _MOST_CONFUSION
+    return any(confusion <= most for confusion in _confusions(column, cells, labels))
+
+
+def _confusions(column: Column, cells: Floats, labels: Ints) -> list[float]:
     """A gap may be part of the leak, as in a date of leaving, or just a gap, so both readings are tried."""
     known = ~np.isnan(cells)
     readings = [(np.where(known, cells, np.inf), labels)]
     if len(cells) / 2 <= known.sum() < len(cells):
         readings.append((cells[known], labels[known]))
-    recoding = len(np.unique(cells[known])) <= n_classes
-    most = _MOST_CONFUSION_OF_A_RECODING if recoding else _MOST_CONFUSION
-    return any(_confusion(*reading, column.is_category) <= most for reading in readings)
+    return [_confusion(*reading, column.is_category) for reading in readings]
 
 
 def _confusion(cells: Floats, labels: Ints, is_category: bool) -> float:
-    """How often the label changes between rows that this column sorts side by side, as a share of chance."""
+    """How often the label changes between rows that this column sorts side by side, as a share of chance.
+
+    It is NaN where there are too few rows to tell.
+    """
     order = np.argsort(cells, kind="stable")
     tied, changes = cells[order[1:]] == cells[order[:-1]], np.diff(labels[order]) != 0
     shares = np.bincount(labels) / len(labels)
@@ -64,7 +77,8 @@ def _confusion(cells: Floats, labels: Ints, is_category: bool) -> float:
         n_pairs = len(changes)
         n_changes = changes.sum() - min((changes & ~tied).sum(), np.count_nonzero(shares) - 1)
     by_chance = n_pairs * (1 - shares @ shares)
-    return float(n_changes / by_chance) if by_chance >= _LEAST_CHANGES and n_pairs >= len(labels) / 2 else 1.0
+    measurable = by_chance >= _LEAST_CHANGES and n_pairs >= len(labels) / 2
+    return float(n_changes / by_chance) if measurable else np.nan
 
 
 def _repeats(column: Column, cells: Floats, labels: Ints, names: list[str]) -> bool:
