@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench-setup
+.PHONY: demo test test-install lint bench-setup
 
 demo: $(VENV)/.core
 	mkdir -p out
@@ -10,6 +10,9 @@ demo: $(VENV)/.core
 
 test: $(VENV)/.test
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+test-install: $(VENV)/.test
+	tests/install.sh $(BIN)/python
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
