@@ -195,7 +195,6 @@ class Case(NamedTuple):
 
 ALL = " ".join(SAMPLES)
 MODEST = ALL.replace("1m ", "")
-SMALL = "1k 1kx500 arrhythmia"
 SIZES = "1k 50k 1m 1kx500"
 
 _TREE = peer_fitting("sklearn.tree.DecisionTreeClassifier", random_state=0)
@@ -226,7 +225,7 @@ _SCALABLE = {"sift": ALL, "c45": MODEST, "reductsim": ALL}
 def _method_case(name, method):
     python_on = _SCALABLE.get(name, _METHODS_ON[method.family])
     command = f"{_COMMANDS[method.family]} --method {name}"
-    command_on = "1k 50k" if name in _SCALABLE else ""
+    command_on = "1k" if name in _SCALABLE else ""
     return Case(fitting(name), python_on, command, command_on, *_METHOD_PEERS.get(name, ()))
 
 
@@ -242,14 +241,14 @@ CASES = {
     "audit": Case(auditing, ALL, "audit table.csv", SIZES,
                   ("cleanlab with boosting", peer_auditing), "1k 50k spambase"),
     "apply": Case(applying, "1k 50k", "apply table.csv review.csv --output out.csv --force", "1k 50k"),
-    "select": Case(selecting, SMALL, "select table.csv", SIZES),
-    "rules": Case(default_rules, "1k 50k letter", "rules table.csv", "1k", _TREE),
+    "select": Case(selecting, "1k arrhythmia", "select table.csv", SIZES),
+    "rules": Case(default_rules, "1k 50k letter", "rules table.csv", "1k 50k", _TREE),
     "predict": Case(predicting, "1k 50k", "predict model.json table.csv --output out.csv --force", "1k 50k",
                     ("sklearn.neighbors.KNeighborsClassifier", peer_predicting), "1k 50k"),
     "study": Case(studying, "1k 50k",
                   "study table.csv --methods none,enn --noise 0.1 --folds 3 --out study", "1k"),
     "audit-report": Case(audit_report, "1k 50k", "audit table.csv --report page.html --force", "1k"),
-    "select-report": Case(method_report("sift"), "1k", "select table.csv --report page.html --force", "50k"),
+    "select-report": Case(method_report("sift"), "1k", "select table.csv --report page.html --force", "1k"),
     "rules-report": Case(method_report("c45"), "1k", "rules table.csv --report page.html --force", "1k"),
 }
 # fmt: on

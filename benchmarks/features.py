@@ -6,7 +6,8 @@ in every way on every table, slow peers too, which takes hours unless filters na
     python -m benchmarks.features --all --only audit,sift --rows 1000000 --timeout 600
 
 Each figure comes from a process of its own, on all cores. Python's times leave out imports and the
-loading of the table. A command's time is the whole of it. Peaks include Python and its libraries.
+loading of the table; one under a second is that of a second run, with the kernels loaded. A command's
+time is the whole of it. Peaks include Python and its libraries.
 """
 
 import argparse

@@ -80,7 +80,7 @@ def _lead(what, target, ours, theirs):
     return what, f"at least {target}× as fast", measured, verdict(theirs / ours >= target)
 
 
-def _sift_rows():
+def sift():
     from imblearn.under_sampling import AllKNN
     from sklearn.neighbors import KNeighborsClassifier
 
@@ -104,10 +104,6 @@ def _sift_rows():
         _lead(f"Predicting {FRESH_ROWS:,} rows against scikit-learn's 1-NN on all rows", 50, ours, theirs),
         ("Their accuracy", "higher", f"{right:.4f} against {peer_right:.4f}", verdict(right > peer_right)),
     ]
-
-
-def sift():
-    return in_own_process(_sift_rows)
 
 
 def start():
