@@ -51,3 +51,11 @@ def test_the_reduction_sees_training_rows_only_and_threads_change_nothing():
 def test_margins_and_balance():
     assert Estimate.of(np.repeat([1.0, 0.0], 50), np.full(100, 0.01)).margin == pytest.approx(1.96 * 0.05)
     assert balanced_error(np.array([0, 0, 0, 2]), np.array([0, 0, 0, 0])) == 0.5
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2, 8])
+def test_work_alongside_runs_once_and_leaves_the_verdict_alone(n_jobs):
+    table, calls = signal_and_noise(), []
+    verdict = judge(table, keeping([0]), None, Context(n_jobs), alongside=lambda: calls.append(1))
+    assert calls == [1]
+    assert verdict == judge(table, keeping([0]), None, Context())
