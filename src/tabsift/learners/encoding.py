@@ -27,7 +27,7 @@ class Encoder:
         self._centres, self._scales, self._fills = np.zeros((3, len(self._numbers)))
         # An indicator is a feature and the cell that sets it, with -2 for missing.
         indicators: list[tuple[int, float]] = []
-        for index, feature in enumerate(self._numbers):
+        for index, feature in enumerate(self._numbers.tolist()):
             cells = table.cells[:, feature]
             known = cells[~np.isnan(cells)]
             if len(known):
@@ -36,7 +36,7 @@ class Encoder:
             if len(known) < len(cells) and not keep_missing:
                 indicators.append((feature, -2.0))
         self._scales[self._scales == 0] = 1.0
-        for feature in np.flatnonzero(table.schema.is_category):
+        for feature in np.flatnonzero(table.schema.is_category).tolist():
             counts = np.bincount(np.nan_to_num(table.cells[:, feature], nan=-2.0).astype(np.intp) + 2)
             commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
             indicators += [(feature, slot - 2.0) for slot in commonest if counts[slot] and slot - 2 != UNSEEN]
