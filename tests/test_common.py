@@ -125,3 +125,17 @@ def test_a_joint_selection_keeps_classes_cells_and_index(method):
     assert kept_y.index.equals(kept_X.index)
     assert set(kept_y) == set(y)
     assert selector.get_feature_names_out().tolist() == kept_X.columns.tolist()
+
+
+@pytest.mark.parametrize(
+    "method", [m for m in METHODS.values() if m.family in (Family.ROWS, Family.COLUMNS)], ids=lambda m: m.name
+)
+def test_rows_or_columns_alone_keep_cells_and_index(method):
+    X, y = awkward_frame(4)
+    X.index = y.index = pd.Index([f"case {row}" for row in range(len(X))], name="case")
+    selector = quick(method)
+    if method.family is Family.ROWS:
+        kept, expected = selector.fit_resample(X, y)[0], X.iloc[selector.sample_indices_]
+    else:
+        kept, expected = selector.fit_transform(X, y), X.loc[:, selector.support_]
+    pd.testing.assert_frame_equal(kept, expected)

@@ -62,14 +62,14 @@ def test_positions_count_the_columns_set_aside_and_a_copied_label_is_named(metho
     y = np.arange(30) % 2
     selector = method().fit(X.assign(outcome=y), y)
     assert selector.core_.tolist() == kept(selector)[-1:] == [3]
-    assert "'outcome' alone gives every label" in selector.notes_[0]
+    assert "'outcome' gives the label away" in " ".join(selector.notes_)
 
 
 @every_method
 def test_a_table_of_conflicts_keeps_one_column_and_says_so(method):
     selector = method().fit([["a", 1], ["a", 1], ["b", 2], ["b", 2]], [0, 1, 0, 1])
     assert (len(kept(selector)), selector.quality_) == (1, 0)
-    assert "Conflicts: 4 rows" in selector.notes_[0]
+    assert "Conflicts: 4 rows" in " ".join(selector.notes_)
 
 
 @every_method
@@ -94,7 +94,7 @@ def test_weights_favour_the_telling_column_and_help_neighbours():
     selector = ReductSim().fit(cells[:600], y[:600])
     assert (selector.weights_.argmax(), selector.weights_[0]) == (5, 0)
     assert selector.weights_.sum() == pytest.approx(1)
-    assert "of 600 rows" in selector.notes_[0]
+    assert "of 600 rows" in " ".join(selector.notes_)
     plain, weighted = (
         KNNClassifier(column_weights=weights).fit(cells[:600], y[:600]).score(cells[600:], y[600:])
         for weights in (None, selector.weights_)
@@ -106,7 +106,7 @@ def test_ants_say_when_they_reach_their_budget():
     X, y = make_loans(120)[:2]
     selector = AntReduct(budget=1).fit(X, y)
     assert selector.quality_ == 1
-    assert "budget after 1 round" in selector.notes_[0]
+    assert "budget after 1 round" in " ".join(selector.notes_)
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def test_positions_count_the_columns_set_aside():
 def test_conflicting_rows_are_reported_and_still_told_from_the_others():
     fitted = TypicalTestors().fit([[0, 0], [0, 0], [0, 1], [1, 0]], list("abaa"))
     assert fitted.testors_ == [(0, 1)]
-    assert "2 rows conflict" in fitted.notes_[0]
+    assert "2 rows conflict" in " ".join(fitted.notes_)
 
 
 def test_zeros_are_equal_and_so_are_missing_cells():

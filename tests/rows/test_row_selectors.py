@@ -93,7 +93,7 @@ def test_every_class_survives(selector):
 
 @pytest.mark.parametrize("editor", [ENN, AllKNN, RNGEdit])
 def test_a_class_lost_to_editing_is_named(editor):
-    assert "rare" in editor().fit(*awkward_frame(0)).notes_[0]
+    assert "rare" in " ".join(editor().fit(*awkward_frame(0)).notes_)
 
 
 @pytest.mark.parametrize("editor", [ENN(1), AllKNN(), AdaptiveAllKNN(), RNGEdit()])

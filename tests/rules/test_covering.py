@@ -146,7 +146,7 @@ def test_certain_rules_are_a_minimal_cover(kind, seed):
 def test_conflicting_rows(kind, approximation, labels):
     model = kind(approximation=approximation).fit([["p"]] * 3 + [["q"], ["r"]], list("aabcc"))
     assert [rule.label for rule in model.rules_ if rule.tests[0].codes == (0,)] == labels
-    assert model.notes_[0].startswith("3 rows conflict")
+    assert any(note.startswith("3 rows conflict") for note in model.notes_)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -93,4 +93,4 @@ def test_one_row_one_class_and_nothing_but_conflicts(method):
 def test_a_sample_is_noted():
     model = IRBASIR(1.0, max_rows=20).fit(*awkward_frame(0))
     assert len(model.rules_) <= 20
-    assert "20 of 60 rows" in model.notes_[0]
+    assert "20 of 60 rows" in " ".join(model.notes_)
