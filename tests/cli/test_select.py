@@ -97,3 +97,9 @@ def test_methods_lists_parameters_and_citations(run):
     for method in listed:
         assert method["citation"] in shown and method["summary"] in shown
         assert all(f"{name}=" in shown for name in method["parameters"])
+
+
+def test_help_lists_the_reading_options_apart(run):
+    own, reading = run("select --help").stdout.split("Options:\n")[1].split("Reading the table:\n")
+    assert own.split()[0] == "--method" and "--sheet" not in own
+    assert reading.split()[0] == "--target" and "--force" not in reading

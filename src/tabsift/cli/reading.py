@@ -45,10 +45,11 @@ class ReadingCommand(click.Command):
     """A command whose help puts its own options first, and those for reading under their own heading."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [given for given in self.get_params(ctx) if isinstance(given, click.Option)]
         for title, is_reading in (("Options", False), ("Reading the table", True)):
-            listed = [p for p in self.get_params(ctx) if isinstance(p, _ReadingOption) == is_reading]
+            listed = [option for option in options if isinstance(option, _ReadingOption) == is_reading]
             with formatter.section(title):
-                formatter.write_dl([record for p in listed if (record := p.get_help_record(ctx))])
+                formatter.write_dl([record for option in listed if (record := option.get_help_record(ctx))])
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:

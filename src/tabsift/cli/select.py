@@ -104,7 +104,7 @@ def _advise(model: Path | None) -> None:
     use = f"run `tabsift predict {model} FILE`" if model else "save them with --model for `tabsift predict`"
     show()
     show("These rows are prototypes for 1-NN, with distances scaled by the whole table's ranges.")
-    show(f"To classify with them, {use}.")
+    show(f"To classify new rows, {use}.")
     show("To train another learner, select again with --for logistic, forest, boosting or svm.")
 
 
