@@ -14,27 +14,35 @@ from tabsift.runtime.context import Context
 #: A step harms when it loses this much against the untouched table, and more than chance explains.
 HARM = 0.02
 BALANCED_HARM = 0.04
+#: Leaving the found steps is cheap; passing a cautious one brings back the noise, so it takes more evidence.
+_CAUTIOUS_STANDARD_ERRORS = 1.5
+_BALANCED_STANDARD_ERRORS = 1.75
+#: The recall of a smaller class is mostly chance.
+_LEAST_JUDGED_CLASS = 10
 
 
 @dataclass(frozen=True)
 class Path:
-    """Steps from the smallest up: those that a search found, cautious ones made on demand, and everything."""
+    """Steps from the smallest up: those that a search found, cautious ones made on demand, and everything.
+
+    `labels` are those of the held-out rows on which the steps were scored.
+    """
 
     found: list[Step]
     cautious: Iterator[Step]
     untouched: Step
+    labels: Ints
 
 
-def choose(
-    path: Path, labels: Ints, tolerance: float, budget: Budget, context: Context
-) -> tuple[Step, list[Step]]:
+def choose(path: Path, tolerance: float, budget: Budget, context: Context) -> tuple[Step, list[Step]]:
     """The smallest step near the best that does no harm, and all the steps weighed."""
     weighed = list(path.found)
     allowed = [step for step in path.found if budget.allows(step.selection)]
     for step in chain(allowed[smallest_near_best(allowed, tolerance) :], path.cautious, [path.untouched]):
         if step not in weighed:
             weighed.append(step)
-        if budget.allows(step.selection) and not harms(step, path.untouched, labels):
+        evidence = 1.0 if step in path.found else _CAUTIOUS_STANDARD_ERRORS
+        if budget.allows(step.selection) and not harms(step, path.untouched, path.labels, evidence):
             break
     else:
         step = min((step for step in weighed if budget.allows(step.selection)), key=lambda step: step.error)
@@ -50,16 +58,17 @@ def smallest_near_best(steps: list[Step], tolerance: float) -> int:
     return int(np.argmax(errors <= errors.min() + tolerance))
 
 
-def harms(step: Step, untouched: Step, labels: Ints) -> bool:
+def harms(step: Step, untouched: Step, labels: Ints, standard_errors: float = 1.0) -> bool:
     """Whether the step loses accuracy, or balanced accuracy, on the held-out rows with these labels."""
     losses = step.wrong.astype(float) - untouched.wrong
-    counts = np.bincount(labels)
-    balanced = 1 / (counts[labels] * np.count_nonzero(counts))
-    return _exceeds(losses, np.full(len(losses), 1 / len(losses)), HARM) or _exceeds(
-        losses, balanced, BALANCED_HARM
-    )
+    if _exceeds(losses, np.ones(len(losses)), HARM, standard_errors):
+        return True
+    sizes = np.bincount(labels)[labels]
+    judged = sizes >= _LEAST_JUDGED_CLASS
+    return bool(judged.any()) and _exceeds(losses, judged / sizes, BALANCED_HARM, _BALANCED_STANDARD_ERRORS)
 
 
-def _exceeds(losses: Floats, weights: Floats, limit: float) -> bool:
+def _exceeds(losses: Floats, weights: Floats, limit: float, standard_errors: float) -> bool:
+    weights = weights / weights.sum()
     mean = weights @ losses
-    return bool(mean > max(limit, float(np.linalg.norm(weights * (losses - mean)))))
+    return bool(mean > max(limit, standard_errors * float(np.linalg.norm(weights * (losses - mean)))))

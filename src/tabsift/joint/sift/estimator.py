@@ -1,6 +1,5 @@
 """Sift: few rows and columns, guided by the label audit and sized by validation."""
 
-import sys
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -13,8 +12,8 @@ from tabsift.joint.sift.budget import Budget
 from tabsift.joint.sift.choice import choose
 from tabsift.joint.sift.prototypes import prototype_path
 from tabsift.joint.sift.thinning import thinning_path
-from tabsift.joint.sift.validation import Step, Validation
-from tabsift.learners import CLASSIFIER, is_one_nn, most_training_rows
+from tabsift.joint.sift.validation import Step
+from tabsift.learners import CLASSIFIER, is_one_nn
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Table
 
@@ -108,14 +107,10 @@ class Sift(JointSelector):
         one_nn = is_one_nn(self.classifier)
         tolerance = self.tolerance if self.tolerance is not None else 0.01 if one_nn else 0.005
         if one_nn:
-            validation = Validation(table, seed, context, sys.maxsize, reuse_holdout=True)
-            path = prototype_path(validation, budget, seed, context)
+            path = prototype_path(table, budget, seed, context)
         else:
-            validation = Validation(
-                table, seed, context, most_training_rows(self.classifier), reuse_holdout=False
-            )
-            path = thinning_path(validation, self.classifier, tolerance, budget, seed, context)
-        return Sifting(*choose(path, validation.labels, tolerance, budget, context))
+            path = thinning_path(table, self.classifier, tolerance, budget, seed, context)
+        return Sifting(*choose(path, tolerance, budget, context))
 
     def select(self, table: Table, context: Context) -> Selection:
         return self.sift(table, context).chosen.selection

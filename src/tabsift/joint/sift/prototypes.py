@@ -5,6 +5,7 @@ less a price for each prototype and column. Lowering the prices traces the path.
 """
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 
@@ -24,34 +25,41 @@ ANCHOR_PRICE = 0.15
 LOWEST_PRICE = 0.0375
 COLUMN_PRICE = 0.35
 #: A row whose label is more likely than this to be wrong is no prototype.
-MOST_SUSPICION = 0.07
+MOST_SUSPICION = 0.06
 #: Beyond this many rows, the anchor and the column price grow in proportion.
 _PRICED_ROWS = 1000
 _COARSER_STEPS = 4
 _MOST_CONDENSED = 50_000
 _SCARCE_CLASS = 5
+#: The audit sees more rows than the search, since it learns more from them for less.
+_AUDITED_PER_SEARCHED = 2
 
 
 def sample_size(n_rows: int) -> int:
     """How many rows the search works on."""
-    return min(n_rows, max(20_000, int(60 * n_rows**0.5)))
+    return min(n_rows, max(10_000, int(40 * n_rows**0.5)))
 
 
 def prices(n_rows: int) -> tuple[list[float], int]:
-    """Prototype prices from the highest down, and the anchor's place among them."""
-    anchor = ANCHOR_PRICE * max(1.0, sample_size(n_rows) / _PRICED_ROWS)
+    """Prototype prices for a search on so many rows, from the highest down, and the anchor's place."""
+    anchor = ANCHOR_PRICE * max(1.0, n_rows / _PRICED_ROWS)
     coarser = [anchor * 2**step for step in range(_COARSER_STEPS, 0, -1)]
     return [*coarser, *np.geomspace(anchor, LOWEST_PRICE, 3 if anchor < 0.3 else 4)], len(coarser)
 
 
-def prototype_path(validation: Validation, budget: Budget, seed: int, context: Context) -> Path:
+def prototype_path(table: Table, budget: Budget, seed: int, context: Context) -> Path:
     """Prototypes at every price; then, in case the audit misleads, selections that rely on it less."""
-    n_rows = validation.guides[-1].table.n_rows
-    if sample_size(n_rows) < n_rows:
-        context.note(f"Sift drew its prototypes from a sample of {sample_size(n_rows):,} rows.")
+    size = sample_size(table.n_rows)
+    validation = Validation(table, seed, context, table.n_rows, pool_size=_AUDITED_PER_SEARCHED * size)
+    if (pooled := validation.guides[-1].table.n_rows) < table.n_rows:
+        context.note(f"Sift drew its selection from a sample of {pooled:,} rows, and validated it on others.")
+    levels, anchor = prices(min(size, pooled))
 
     def trace(guide: Guide) -> list[Selection]:
-        return prototypes_by_price(guide, *prices(n_rows), budget, np.random.default_rng(seed), context)
+        rng = np.random.default_rng(seed)
+        sample = stratified_sample(guide.table.labels, size, rng)
+        found = _prototypes_by_price(guide.take(sample), levels, anchor, budget, rng, context)
+        return [Selection(sample[selection.rows], selection.columns) for selection in found]
 
     paths = context.map(trace, validation.guides, "Choosing prototypes")
     found = [validation.step(None, selections) for selections in zip(*paths, strict=True)]
@@ -62,13 +70,13 @@ def prototype_path(validation: Validation, budget: Budget, seed: int, context: C
             Selection(guide.credible_rows(MOST_SUSPICION), path[-1].columns)
             for guide, path in zip(guides, paths, strict=True)
         ]
-        if n_rows <= _MOST_CONDENSED:
+        if pooled <= _MOST_CONDENSED:
             for pools in (credible, [guide.table.everything for guide in guides]):
                 pairs = zip(guides, pools, strict=True)
                 yield validation.step(None, [_condensed(guide.table, pool, context) for guide, pool in pairs])
         yield validation.step(None, credible)
 
-    return Path(found, cautious(), validation.untouched(None))
+    return Path(found, cautious(), validation.untouched(None), validation.labels)
 
 
 def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
@@ -78,23 +86,22 @@ def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
     return Selection(pool.rows[np.union1d(CNN().select_rows(pooled, context), scarce)], pool.columns)
 
 
-def prototypes_by_price(
+def _prototypes_by_price(
     guide: Guide, levels: list[float], anchor: int, budget: Budget, rng: np.random.Generator, context: Context
 ) -> list[Selection]:
-    """A selection for each price."""
-    sample = stratified_sample(guide.table.labels, sample_size(guide.table.n_rows), rng)
-    guide = guide.take(sample)
+    """A selection for each price: first at the anchor, then outward from it in both directions."""
     candidates = guide.credible_rows(MOST_SUSPICION)
     problem, row_credit = pose_problem(guide, candidates, rng)
-    column_price = COLUMN_PRICE * max(1.0, len(sample) / _PRICED_ROWS)
+    column_price = COLUMN_PRICE * max(1.0, guide.table.n_rows / _PRICED_ROWS)
+    searches = []
+    for level, (price, own_rng) in enumerate(zip(levels, rng.spawn(len(levels)), strict=True)):
+        costs = price * row_credit, max(column_price, price / 2) * row_credit
+        changes = {"adds": level >= anchor, "drops": level <= anchor}
+        searches.append(Search(problem, guide.column_order, *costs, budget, own_rng, context, **changes))
+    start = searches[anchor].from_scratch(np.searchsorted(candidates, guide.representatives))
 
-    def search_at(level: int) -> Search:
-        costs = levels[level] * row_credit, max(column_price, levels[level] / 2) * row_credit
-        return Search(problem, guide.column_order, *costs, budget, rng, context)
+    def walk(outward: list[Search]) -> list[Selection]:
+        return list(accumulate(outward, lambda found, search: search.from_neighbour(found), initial=start))
 
-    found = {anchor: search_at(anchor).from_scratch(np.searchsorted(candidates, guide.representatives))}
-    for level in (*range(anchor - 1, -1, -1), *range(anchor + 1, len(levels))):
-        found[level] = search_at(level).from_neighbour(found[level + 1 if level < anchor else level - 1])
-    return [
-        Selection.of(sample[candidates[found[level].rows]], found[level].columns) for level in sorted(found)
-    ]
+    coarser, finer = context.map(walk, [searches[anchor - 1 :: -1], searches[anchor + 1 :]])
+    return [Selection(candidates[found.rows], found.columns) for found in (*coarser[:0:-1], *finer)]

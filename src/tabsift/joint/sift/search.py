@@ -42,7 +42,10 @@ class _State:
 
 @dataclass(frozen=True)
 class Search:
-    """Maximises the credit earned, less `row_cost` for each prototype and `column_cost` for each column."""
+    """Maximises the credit earned, less `row_cost` for each prototype and `column_cost` for each column.
+
+    `adds` and `drops` say which column changes to try: falling prices call for one, rising for the other.
+    """
 
     problem: kernel.Problem
     column_order: Ints
@@ -51,6 +54,8 @@ class Search:
     budget: Budget
     rng: np.random.Generator
     context: Context
+    adds: bool = True
+    drops: bool = True
 
     def from_scratch(self, seeds: Ints) -> Selection:
         """Start from a prototype of each class, on the best number of leading columns."""
@@ -96,8 +101,10 @@ class Search:
     def _changes_by_promise(self, state: _State) -> Ints:
         used = np.zeros(len(self.column_order), dtype=bool)
         used[state.columns] = True
-        addable = self.column_order[~used[self.column_order]][: _ADDABLE * (used.sum() < self.budget.columns)]
-        changes = np.concatenate([state.columns, addable]) if len(state.columns) > 1 else addable
+        addable = self.column_order[~used[self.column_order]]
+        n_adds = _ADDABLE if self.adds and len(state.columns) < self.budget.columns else 0
+        n_drops = len(state.columns) if self.drops and len(state.columns) > 1 else 0
+        changes = np.concatenate([state.columns[:n_drops], addable[:n_adds]])
         promise = np.where(used[changes], self.column_cost, -self.column_cost)
         kernel.credit_with_each_column_toggled(self.problem, used, changes, state.selection.rows, promise)
         return changes[np.argsort(-promise, kind="stable")]

@@ -38,9 +38,10 @@ _STAND_IN_TREES = 32
 
 
 def thinning_path(
-    validation: Validation, classifier: Any, tolerance: float, budget: Budget, seed: int, context: Context
+    table: Table, classifier: Any, tolerance: float, budget: Budget, seed: int, context: Context
 ) -> Path:
     """Thin the columns as far as they allow, then the rows."""
+    validation = Validation(table, seed, context, most_training_rows(classifier))
     learner, guides = _stand_in(classifier), validation.guides
     orders = [_rows_by_worth(guide, np.random.default_rng(seed)) for guide in guides]
     fewest_rows = len(guides[-1].representatives)
@@ -91,7 +92,7 @@ def thinning_path(
     place = smallest_near_best(narrowed, tolerance)
     columns = [selection.columns for selection in tried[place]]
     shortened, _ = follow(shortening(columns), narrowed[place].error, sampled=True)
-    return Path([*shortened, *narrowed[place:]], iter(()), validation.untouched(learner))
+    return Path([*shortened, *narrowed[place:]], iter(()), validation.untouched(learner), validation.labels)
 
 
 def _stand_in(classifier: Any) -> Any:

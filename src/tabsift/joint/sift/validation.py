@@ -46,35 +46,43 @@ class Step:
 class Validation:
     """Guides for each fold's training rows and, last, for the rows that the result is drawn from.
 
-    A path is traced on every guide alike. With `reuse_holdout`, a large table's result is the very
-    selection that was validated, which halves the work and forgoes only the held-out rows.
+    A path is traced on every guide alike.
+
+    Parameters
+    ----------
+    most_rows
+        Folds are cut from a sample of at most this size.
+    pool_size
+        If given, a table large enough for a single holdout gets a single guide, to this many of its
+        training rows. The result is then the very selection that was validated.
     """
 
     def __init__(
-        self, table: Table, seed: int, context: Context, most_rows: int, reuse_holdout: bool
+        self, table: Table, seed: int, context: Context, most_rows: int, pool_size: int | None = None
     ) -> None:
         rng = np.random.default_rng(seed)
         sample = stratified_sample(table.labels, most_rows, rng)
-        folds = 5 if table.n_rows <= _SMALL_TABLE else 3
-        splits = validation_splits(table.labels[sample], folds, rng, _MOST_FOLDED)
         if len(sample) < table.n_rows:
             context.note(f"Sift validated its sizes on a sample of {len(sample):,} rows.")
-        parts = [sample[known] for known, _ in splits]
-        if not (reuse_holdout and len(splits) == 1):
-            parts.append(np.arange(table.n_rows))
+        folds = 5 if table.n_rows <= _SMALL_TABLE else 3
+        splits = validation_splits(table.labels[sample], folds, rng, _MOST_FOLDED)
+        self._table, self._context = table, context
+        self._known = [sample[known] for known, _ in splits]
+        self._held_out_rows = sample[np.concatenate([held_out for _, held_out in splits])]
+        self._held_out = [table.take(sample[held_out]) for _, held_out in splits]
+        self.labels = table.labels[self._held_out_rows]
+
+        pools = [*self._known, np.arange(table.n_rows)]
+        if pool_size and len(splits) == 1:
+            pools = [pools[0][stratified_sample(table.labels[pools[0]], pool_size, rng)]]
+        self._result_rows = pools[-1]
 
         def guide_for(rows: Ints) -> Guide:
-            known = table if len(rows) == table.n_rows else table.take(rows)
-            return Guide.of(known, assess(known, context if rows is parts[-1] else context.aside(), seed))
+            pool = table if len(rows) == table.n_rows else table.take(rows)
+            return Guide.of(pool, assess(pool, context if rows is pools[-1] else context.aside(), seed))
 
         # A large table's audit has enough blocks of its own for every thread.
-        self.guides = (
-            context.map(guide_for, parts) if len(splits) > 1 else [guide_for(rows) for rows in parts]
-        )
-        self.held_out = [table.take(sample[rows]) for _, rows in splits]
-        self._held_out_rows = sample[np.concatenate([rows for _, rows in splits])]
-        self.labels = table.labels[self._held_out_rows]
-        self._table, self._result_rows, self._context = table, parts[-1], context
+        self.guides = context.map(guide_for, pools) if len(splits) > 1 else list(map(guide_for, pools))
 
     def step(self, classifier: Any, selections: Sequence[Selection], distrust_result: bool = False) -> Step:
         """Score a selection from each guide.
@@ -82,8 +90,8 @@ class Validation:
         A random sample of a small table can fail where the folds' samples did not. With `distrust_result`,
         a result that errs more on its own table than the folds do on held-out rows gets that worse score.
         """
-        wrong = self._wrong(classifier, selections)
-        if distrust_result and len(self.held_out) > 1:
+        wrong = self._wrong(classifier, [guide.table for guide in self.guides], selections)
+        if distrust_result and len(self._known) > 1:
             trained = train(classifier, self.guides[-1].table, selections[-1], self._context)
             predicted = trained.classify(self._table.take(self._held_out_rows), self._context)
             wrong = max(wrong, predicted != self.labels, key=np.mean)
@@ -91,13 +99,12 @@ class Validation:
 
     def untouched(self, classifier: Any) -> Step:
         """The step that keeps everything."""
-        return Step(
-            self._table.everything, self._wrong(classifier, [g.table.everything for g in self.guides])
-        )
+        tables = [self._table.take(rows) for rows in self._known]
+        return Step(self._table.everything, self._wrong(classifier, tables, [t.everything for t in tables]))
 
-    def _wrong(self, classifier: Any, selections: Sequence[Selection]) -> Mask:
+    def _wrong(self, classifier: Any, tables: Sequence[Table], selections: Sequence[Selection]) -> Mask:
         def predict(fold: int) -> Ints:
-            trained = train(classifier, self.guides[fold].table, selections[fold], self._context)
-            return trained.classify(self.held_out[fold], self._context)
+            trained = train(classifier, tables[fold], selections[fold], self._context)
+            return trained.classify(self._held_out[fold], self._context)
 
-        return np.concatenate(self._context.map(predict, range(len(self.held_out)))) != self.labels
+        return np.concatenate(self._context.map(predict, range(len(self._known)))) != self.labels
