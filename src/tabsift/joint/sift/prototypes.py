@@ -32,7 +32,7 @@ _COARSER_STEPS = 4
 _MOST_CONDENSED = 50_000
 _SCARCE_CLASS = 5
 #: The audit sees more rows than the search, since it learns more from them for less.
-_AUDITED_PER_SEARCHED = 2
+_AUDITED_PER_SEARCHED = 1.5
 
 
 def sample_size(n_rows: int) -> int:
@@ -44,13 +44,13 @@ def prices(n_rows: int) -> tuple[list[float], int]:
     """Prototype prices for a search on so many rows, from the highest down, and the anchor's place."""
     anchor = ANCHOR_PRICE * max(1.0, n_rows / _PRICED_ROWS)
     coarser = [anchor * 2**step for step in range(_COARSER_STEPS, 0, -1)]
-    return [*coarser, *np.geomspace(anchor, LOWEST_PRICE, 3 if anchor < 0.3 else 4)], len(coarser)
+    return [*coarser, *np.geomspace(anchor, LOWEST_PRICE, 3)], len(coarser)
 
 
 def prototype_path(table: Table, budget: Budget, seed: int, context: Context) -> Path:
     """Prototypes at every price; then, in case the audit misleads, selections that rely on it less."""
     size = sample_size(table.n_rows)
-    validation = Validation(table, seed, context, table.n_rows, pool_size=_AUDITED_PER_SEARCHED * size)
+    validation = Validation(table, seed, context, table.n_rows, pool_size=int(_AUDITED_PER_SEARCHED * size))
     if (pooled := validation.guides[-1].table.n_rows) < table.n_rows:
         context.note(f"Sift drew its selection from a sample of {pooled:,} rows, and validated it on others.")
     levels, anchor = prices(min(size, pooled))

@@ -68,7 +68,7 @@ class Search:
                 break
         return self.from_neighbour(max(starts, key=self._value).selection, _MOST_ROUNDS)
 
-    def from_neighbour(self, start: Selection, rounds: int = 2) -> Selection:
+    def from_neighbour(self, start: Selection, rounds: int = 1) -> Selection:
         """Alternate between the prototypes and the columns."""
         first = state = self._grown(self._state(start.rows, start.columns), 1000)
         for _ in range(rounds):
