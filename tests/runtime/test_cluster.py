@@ -4,7 +4,10 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,62 +23,84 @@ from tabsift.runtime.cluster import connect, run_on_cluster
 from tabsift.runtime.context import Context
 from tabsift.study import Study, run_study
 from tabsift.table import learn_table
-from tests.studies import Logged, assert_same_results, logged, two_tables, wait_until, write_tables
+from tests.studies import ROOT, Logged, assert_same_results, logged, two_tables, wait_until, write_tables
 
-distributed = pytest.importorskip("distributed")
+dask, distributed = map(pytest.importorskip, ("dask", "distributed"))
 # Workers cannot import this module, so its functions and classes travel by value.
 pytest.importorskip("cloudpickle").register_pickle_by_value(sys.modules[__name__])
 
 ON_LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
 NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0, "scheduler_kwargs": NO_DASHBOARD}
-    with (
-        distributed.LocalCluster(**options, **ON_LOOPBACK) as cluster,
-        connect(cluster.scheduler_address) as client,
-    ):
-        client.test_cluster = cluster
-        yield client
-
-
-def wait_for_two_workers(client):
-    """Now and then Dask's nanny fails to bring back a killed worker, and then we add one."""
-    try:
-        client.wait_for_workers(2, timeout=10)
-    except TimeoutError:
-        client.test_cluster.scale(len(client.test_cluster.worker_spec) + 1)
-        client.wait_for_workers(2, timeout=60)
+WORKER = "--no-nanny --nthreads 1 --memory-limit 0 --death-timeout 60 --host 127.0.0.1 --no-dashboard"
 
 
 class Saboteur(distributed.WorkerPlugin):
-    """Logs each call that a worker starts. The one that starts call number `fatal` kills itself."""
+    """While a file of orders exists, logs each call that a worker starts, and kills the worker of one.
 
-    def __init__(self, log, fatal):
-        self.log, self.fatal = log, fatal
+    The orders come by file because a broadcast to a worker that has just died can wait for ever.
+    """
+
+    def __init__(self, orders):
+        self.orders = orders
 
     def transition(self, key, start, finish, **_):
-        if finish == "executing" and isinstance(key, tuple):
-            with self.log.open("a") as log:
-                print(os.getpid(), file=log)
-            if len(self.log.read_text().split()) >= self.fatal:
+        if finish == "executing" and isinstance(key, tuple) and self.orders.exists():
+            log, fatal = json.loads(self.orders.read_text())
+            with Path(log).open("a") as file:
+                print(os.getpid(), file=file)
+            if len(Path(log).read_text().split()) >= fatal:
                 with suppress(FileExistsError):
-                    self.log.with_suffix(".killed").touch(exist_ok=False)
+                    Path(log).with_suffix(".killed").touch(exist_ok=False)
                     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def keep_a_worker(address, over):
+    """Replace the worker whenever it dies, which Dask's own nanny now and then fails to do."""
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *WORKER.split()]
+    # Dask goes on dialling a dead worker until its time to connect is up.
+    environment = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "5s"}
+    while not over.is_set():
+        with subprocess.Popen(
+            [*command, "--dashboard-address", "127.0.0.1:0"], cwd=ROOT, env=environment
+        ) as worker:
+            while worker.poll() is None and not over.wait(0.05):
+                pass
+            worker.kill()
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    over = threading.Event()
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),
+        distributed.LocalCluster(n_workers=0, scheduler_kwargs=NO_DASHBOARD, **ON_LOOPBACK) as cluster,
+        distributed.Client(cluster.scheduler_address, timeout=60, set_as_default=False) as client,
+        ThreadPoolExecutor(2) as keepers,
+    ):
+        client.orders = tmp_path_factory.mktemp("cluster") / "orders.json"
+        client.register_plugin(Saboteur(client.orders))
+        try:
+            for _ in range(2):
+                keepers.submit(keep_a_worker, cluster.scheduler_address, over)
+            yield client
+        finally:
+            over.set()
+
+
+@pytest.fixture(autouse=True)
+def two_workers(client):
+    client.wait_for_workers(2, timeout=120)
 
 
 @contextmanager
 def a_worker_dying(client, folder, fatal=2):
     """Fails unless the workers ran calls, one of them died, and calls went on afterwards."""
     log = folder / "calls.log"
-    wait_for_two_workers(client)
-    client.register_plugin(Saboteur(log, fatal), name="saboteur")
+    client.orders.write_text(json.dumps([str(log), fatal]))
     try:
         yield
     finally:
-        client.unregister_worker_plugin("saboteur")
+        client.orders.unlink()
     assert log.with_suffix(".killed").exists()
     assert len(logged(log)) > fatal
     assert os.getpid() not in logged(log)
@@ -103,7 +128,6 @@ def test_calls_arrive_unchanged_and_shared_objects_travel_once(client):
 
 
 def test_even_two_calls_use_both_workers(client):
-    wait_for_two_workers(client)
     assert len(set(Context(client=client).spread(lambda *_: os.getpid(), None, range(2)))) == 2
 
 
@@ -116,7 +140,6 @@ def test_an_error_in_the_work_reaches_the_caller(client):
 
 
 def test_shared_data_outlives_every_worker_that_held_it(client):
-    wait_for_two_workers(client)
     originals = set(client.run(os.getpid).values())
 
     def add_or_die(shared, item):
