@@ -128,3 +128,14 @@ def test_quadratic_methods_refuse_large_tables(selector, instead):
     table = awkward_table(0).take(np.arange(30_001) % 60)
     with pytest.raises(InputError, match=f"30,001 rows.*30,000.*Use {instead}"):
         chosen(selector(), table)
+
+
+def test_fcnn_takes_few_rounds_on_conflicting_copies(monkeypatch):
+    rng, rounds, add = np.random.default_rng(0), [], store.Store.add
+    table = learn_table(rng.integers(0, 2, (6000, 2)), rng.integers(0, 2, 6000))
+    monkeypatch.setattr(store.Store, "add", lambda *given: rounds.append(add(*given)))
+    kept = chosen(FCNN(), table)
+    dropped = table.take(np.setdiff1d(np.arange(6000), kept))
+    nearest = Neighbors(table.take(kept)).nearest(dropped, 1, Context()).rows[:, 0]
+    assert dropped.n_rows and (table.labels[kept][nearest] == dropped.labels).all()
+    assert len(rounds) < 120

@@ -37,6 +37,11 @@ class Store:
             matrix = self.metric.squared_distances(self.table.cells[prototypes], self.table.cells[rows])
             best, squared = matrix.argmin(axis=0), matrix.min(axis=0)
         else:
+            # A later copy of a row loses every tie, yet no index could rule it out.
+            cells = self.table.cells[prototypes]
+            prototypes = prototypes[
+                np.sort(np.unique(cells.view(f"V{cells[0].nbytes}"), return_index=True)[1])
+            ]
             found = Neighbors(self.table.take(prototypes)).nearest(self.table.take(rows), 1, context)
             best, squared = found.rows[:, 0], found.squared[:, 0]
         offered, known = prototypes[best], self.squared[rows]
