@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -171,7 +173,7 @@ def test_shortcuts_are_seeded_noted_and_can_be_refused(monkeypatch):
     for name, value in {"MOST_SCORED": 150, "MOST_CONDENSED": 1, "TRIAL_ROWS": 80}.items():
         monkeypatch.setattr(rofs_budget, name, value)
     first, second, exact = ROFS().fit(X, y), ROFS().fit(X, y), ROFS(exact=True).fit(X, y)
-    assert "sample of 150 rows" in first.notes_[0]
+    assert any("sample of 150 rows" in note for note in first.notes_)
     assert "8 of 100 sets" in first.notes_[-1]
     assert first.sample_indices_.tolist() == second.sample_indices_.tolist()
     assert exact.sample_indices_.tolist() == unbudgeted.sample_indices_.tolist()
@@ -199,3 +201,17 @@ def test_a_table_beyond_reach_is_sent_to_sift(method, module, monkeypatch):
 def test_bad_parameters_are_named(parameters, named):
     with pytest.raises(InputError, match=f"{named} must be"):
         ROFS(**parameters).fit(*awkward_frame(0))
+
+
+class Fussy(DecisionTreeClassifier):
+    def fit(self, X, y):
+        warnings.warn(f"Only {len(X)} rows.", stacklevel=1)
+        return super().fit(X, y)
+
+
+def test_a_classifier_warns_of_the_whole_table_and_not_of_pieces():
+    with pytest.warns(UserWarning) as caught:
+        before = list(warnings.filters)
+        ROFS(classifier=Fussy(), n_jobs=2).fit(*make_loans(200)[:2])
+        assert warnings.filters == before
+    assert [str(warning.message) for warning in caught] == ["Only 150 rows."]

@@ -1,16 +1,14 @@
 """Keep BLAS and OpenMP on one thread: their sums depend on the count, and their pools would fight ours."""
 
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_lock = threading.Lock()
-_blas_limit = ExitStack()
-_users = 0
+from tabsift.runtime.shared_setting import SharedSetting
 
 
 @lru_cache(maxsize=1)
@@ -19,20 +17,15 @@ def _libraries(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _one_thread(api: str) -> AbstractContextManager[Any]:
+    return _libraries(len(sys.modules)).select(user_api=api).limit(limits=1)
+
+
+_one_blas_thread = SharedSetting(lambda: _one_thread("blas"))
+
+
 @contextmanager
 def single_native_thread() -> Iterator[None]:
     """OpenMP's limit is this thread's own. That of BLAS is global, so it holds until the last user leaves."""
-    global _users
-    with _lock:
-        libraries = _libraries(len(sys.modules))
-        if _users == 0:
-            _blas_limit.enter_context(libraries.select(user_api="blas").limit(limits=1))
-        _users += 1
-    try:
-        with libraries.select(user_api="openmp").limit(limits=1):
-            yield
-    finally:
-        with _lock:
-            _users -= 1
-            if _users == 0:
-                _blas_limit.close()
+    with _one_blas_thread, _one_thread("openmp"):
+        yield
