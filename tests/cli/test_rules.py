@@ -5,11 +5,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from tabsift import CNN, SelectedClassifier, make_loans, read_table, save_model
+from tabsift import CNN, SelectedClassifier, load_model, make_loans, read_table, save_model
 from tabsift.cli.main import main
 
 
@@ -77,6 +78,50 @@ def test_predict_names_prototypes():
     answers = json.loads(run("predict m.json new.csv --json").stdout)
     assert y[3:].iloc[answers["prototypes"]].tolist() == answers["predictions"]
     assert "like training row" in run("predict m.json new.csv").stdout
+
+
+@pytest.fixture
+def export():
+    """Writes a spreadsheet's export, and gives the same rows as a database would hold them."""
+    rng = np.random.default_rng(0)
+    days, points, paid = rng.integers(0, 20, 300), rng.integers(0, 20, 300), rng.random(300) < 0.7
+    rows = pd.DataFrame({"since": np.datetime64("2024-03-01") + days, "rate": points / 100, "paid": paid})
+    written = rows.assign(rate=[f"{n}%" for n in points], paid=np.where(paid, "TRUE", "FALSE"))
+    labels = np.where((days > 4) & (points > 7) & paid, "yes", "no")
+    written.assign(spare=rng.choice(["a", "b"], 300), label=labels).to_csv("export.csv", index=False)
+    return rows, labels.tolist()
+
+
+@pytest.mark.parametrize(("method", "rate"), [("c45", "7%"), ("modlem", "7.5%")])
+def test_rules_and_sql_speak_the_users_units(export, method, rate):
+    rows, labels = export
+    printed = run(f"rules export.csv --method {method} --no-check --model m.json --sql m.sql").stdout
+    assert f"rate > {rate}" in printed and "since > 2024-03-05" in printed and "12:00" not in printed
+    assert f"rate > {rate}" in str(load_model("m.json").rules_)
+    assert load_model("m.json").predict(rows).tolist() == labels
+    assert "julianday('2024-03-05')" in (sql := Path("m.sql").read_text())
+    for held in (rows, rows.assign(paid=rows["paid"].map({True: "TRUE", False: "FALSE"}))):
+        with closing(sqlite3.connect(":memory:")) as database:
+            held.to_sql("t", database)
+            assert [label for (label,) in database.execute(f"SELECT {sql} FROM t")] == labels
+
+
+def test_predict_needs_only_the_columns_read_and_doubts_other_units(export):
+    rows, labels = export
+    run("rules export.csv --no-check --model m.json")
+    rows.to_csv("same.csv", index=False)
+    result = run("predict m.json same.csv --json")
+    assert json.loads(result.stdout)["predictions"] == labels and "units" not in result.stderr
+    rows.assign(rate=100 * rows["rate"]).to_csv("points.csv", index=False)
+    assert "check the units: 'rate' (0% to 19%)" in run("predict m.json points.csv").stderr
+    rows[["since", "paid"]].to_csv("few.csv", index=False)
+    assert "1 column that the model needs: 'rate'." in run("predict m.json few.csv", code=2).stderr
+
+
+def test_a_model_that_reads_no_column_predicts():
+    Path("coin.csv").write_text("a,class\n" + "p,x\nq,x\np,y\nq,y\n" * 2 + "p,x\n")
+    run("rules coin.csv --no-check --model m.json")
+    assert json.loads(run("predict m.json new.csv --json").stdout)["predictions"] == ["x"] * 30
 
 
 def test_control_characters_stay_text():

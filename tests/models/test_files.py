@@ -99,6 +99,17 @@ def test_version_1_files_still_open(kind):
     assert load_model(STORED / f"{kind}.json").predict(stored_rows()).tolist() == stored_rows()[kind].tolist()
 
 
+@pytest.mark.parametrize("estimator", MODELS.values(), ids=MODELS)
+def test_a_model_needs_only_the_columns_that_it_reads(estimator, path):
+    X, y = hostile_frame(1, 40)
+    save_model(model := clone(estimator).fit(X, y), path)
+    loaded, rows = load_model(path), new_rows(X, 1)
+    read = [loaded.schema_.names[column] for column in loaded.columns_read()]
+    whole = encode_table(loaded.schema_, rows, by_name=True)
+    assert loaded.explain(rows[read]).equals(loaded.reasons(whole, Context()))
+    assert loaded.predict(rows[read]).tolist() == model.predict(rows).tolist()
+
+
 def test_absent_columns_are_named():
     model = load_model(STORED / "tree.json")
     with pytest.raises(InputError, match="'colour'"):

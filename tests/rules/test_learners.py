@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from tabsift import C45, make_loans
 from tabsift.rules import ruleset
-from tabsift.rules.conditions import Interval, Similar, merged
+from tabsift.rules.conditions import Interval, Similar, Values, merged
 from tabsift.table import learn_table
 from tests.rule_cases import every_learner, hostile_frame, new_rows
 from tests.tables import awkward_frame
@@ -72,3 +72,8 @@ def test_conditions_use_the_users_units():
     schema = learn_table(pd.DataFrame({"pay": [1000.5, 90000], "job": ["cook", "vet"]}), [0, 1]).schema
     assert Interval(0, 12345.67, 2e6).describe(schema) == "12345.67 < pay <= 2000000"
     assert Similar((41234.567, 1), (0.2, 0.8), 0.9).describe(schema) == "like (job = vet, pay ~ 41200)"
+
+
+def test_a_comma_in_a_category_is_not_read_as_two():
+    schema = learn_table(pd.DataFrame({"city": ["Paris, TX", "Rome"] * 2}), list("xyxy")).schema
+    assert Values(0, (0, 1)).describe(schema) == "city in {'Paris, TX', Rome}"

@@ -11,7 +11,7 @@ from tabsift.rules.conditions import Interval
 from tabsift.rules.nearest import NearestRules, similarity_rules
 from tabsift.rules.ruleset import Rule
 from tabsift.rules.sql import case_expression
-from tabsift.rules.sql.terms import real, value
+from tabsift.rules.sql.terms import condition, real, value
 from tabsift.rules.tree import Branch, TreeRules
 from tabsift.rules.voting import VotingRules
 from tabsift.runtime.context import Context
@@ -60,6 +60,15 @@ def test_numbers_keep_every_bit():
     numbers += [round(x, places) for places in range(17) for x in rng.normal(0, 1000, 60).tolist()]
     with closing(sqlite3.connect(":memory:")) as database:
         assert list(database.execute(f"SELECT {', '.join(map(real, numbers))}").fetchone()) == numbers
+
+
+def test_a_bound_on_dates_divides_milliseconds_as_the_model_does():
+    moments = pd.to_datetime(1_700_000_000_000 + np.arange(20), unit="ms")
+    table = learn_table(frame := pd.DataFrame({"at": moments}), np.arange(20) % 2)
+    for days in table.cells[:, 0]:
+        for bound in (np.nextafter(days, 0), days, days + 0.7 / 86_400_000):
+            test = Interval(0, high=bound)
+            assert run(condition(test, table.schema), frame) == test.holds(table.cells).tolist()
 
 
 def test_a_nul_stays_in_a_value_and_is_refused_in_a_name():

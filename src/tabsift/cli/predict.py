@@ -48,11 +48,11 @@ def command(
 
     check_outputs({"model": model_file, "table": file}, force, output=output)
     model = load_model(model_file)
-    source = read_for_schema(file, model.schema_, reading)
+    source = read_for_schema(file, model.schema_.take(model.columns_read()), reading)
     tell_decisions(source)
     _tell_surprises(source)
     with running(jobs) as context:
-        answers = model.reasons(source.table, context)
+        answers = model.reasons(model.widened(source.table), context)
 
     labels, n_labelled = source.table.labels, source.n_rows - len(source.unlabelled)
     n_right = int(((model.schema_.classes[labels] == answers["prediction"].to_numpy()) & (labels >= 0)).sum())
@@ -79,7 +79,7 @@ def _tell_surprises(source: Source) -> None:
     import numpy as np
 
     from tabsift.cli.terminal import tell
-    from tabsift.table import UNSEEN
+    from tabsift.table import UNSEEN, Kind
 
     schema, cells = source.table.schema, source.table.cells
     unseen = np.count_nonzero(cells == UNSEEN, axis=0) * schema.is_category
@@ -87,6 +87,14 @@ def _tell_surprises(source: Source) -> None:
         f"{name!r} ({counted(n, 'row')})" for name, n in zip(schema.names, unseen, strict=True) if n
     ]:
         tell(f"Categories that training never saw: {listing(counts)}.")
+    far = np.abs(cells - schema.lows - schema.spans / 2) > 1.5 * schema.spans
+    ranges = [
+        f"{column.name!r} ({column.show(column.low)} to {column.show(column.high)})"
+        for column, n_far, n_known in zip(schema.columns, far.sum(0), (~np.isnan(cells)).sum(0), strict=True)
+        if column.kind is Kind.NUMBER and n_far > n_known / 2
+    ]
+    if ranges:
+        tell(f"Mostly far outside the training range, so check the units: {listing(ranges)}.")
     if empty := [repr(schema.names[column]) for column in np.flatnonzero(np.isnan(cells).all(axis=0))]:
         tell(f"Empty in every row: {listing(empty)}.")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,9 @@ from tabsift.cli.reading import ReadingCommand, open_source, reading_options
 from tabsift.runtime.errors import counted
 
 if TYPE_CHECKING:
-    from tabsift.io import ReadOptions
+    from tabsift.io import ReadOptions, Source
     from tabsift.study.rule_check import RuleCheck
+    from tabsift.table import Table
 
 
 @click.command("rules", cls=ReadingCommand)
@@ -62,7 +64,7 @@ def command(
     source = open_source(file, reading)
     with running(jobs) as context:
         note_findings(source.table, context, source.positions)
-        result = learn_rules(source.table, learner, context, clean, not no_check, seed)
+        result = learn_rules(_with_percentages(source), learner, context, clean, not no_check, seed)
     if sql:
         with atomic_output(sql, force) as partial:
             partial.write_bytes(result.model.to_sql().encode() + b"\n")
@@ -82,6 +84,21 @@ def command(
         show_json(how | result.to_dict() | {"dropped": dropped, "notes": context.notes})
     else:
         _show(result)
+
+
+def _with_percentages(source: Source) -> Table:
+    """The table, with the columns marked that the file writes as 12%. Its reader has refused mixed units."""
+    import numpy as np
+
+    from tabsift.table import Kind
+
+    table, columns = source.table, []
+    for column, cells in zip(table.schema.columns, table.cells.T, strict=True):
+        if column.kind is Kind.NUMBER:
+            largest = source.positions[np.nan_to_num(np.abs(cells)).argmax()]
+            column = replace(column, is_percentage="%" in source.text([largest], [column.name])[0][0])
+        columns.append(column)
+    return replace(table, schema=replace(table.schema, columns=tuple(columns)))
 
 
 def _show(result: RuleCheck) -> None:

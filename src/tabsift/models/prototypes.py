@@ -8,13 +8,14 @@ import pandas as pd
 from tabsift.models.fields import MOST_ROWS, index, numbers, read_cells, require, typed, write_cells
 from tabsift.neighbors import KNNClassifier
 from tabsift.neighbors.search import vote
+from tabsift.rules.explaining import ExplainingClassifier
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import listing
 from tabsift.table import Schema, Table
 
 
-class PrototypeModel(KNNClassifier):
+class PrototypeModel(KNNClassifier, ExplainingClassifier):
     """A `KNNClassifier` that knows where its rows came from. `load_model` returns one for saved prototypes.
 
     Attributes
@@ -29,20 +30,10 @@ class PrototypeModel(KNNClassifier):
         super()._learn(table, context)
         self.source_rows_ = np.arange(table.n_rows)
 
-    def explain(self, X: Any) -> pd.DataFrame:
-        """Each row's prediction, with the nearest prototype of the class predicted.
-
-        Returns
-        -------
-        pandas.DataFrame
-            ``prediction`` and its ``probability``; ``prototype``, from ``source_rows_``; the ``distance``
-            to it; and ``reason``, in words.
-        """
-        explained = self.reasons(self._encode(X), self._context())
-        return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
+    def columns_read(self) -> Ints:
+        return np.flatnonzero(self.neighbors_.metric.weights)
 
     def reasons(self, table: Table, context: Context) -> pd.DataFrame:
-        """`explain` for rows that are already encoded."""
         nearest = self.voters(table, context)
         votes = self.table_.labels[nearest.rows]
         labels = vote(votes)
@@ -60,8 +51,8 @@ class PrototypeModel(KNNClassifier):
         )
 
     def _describe(self, prototype: int) -> str:
-        cells = zip(self.schema_.columns, self.table_.cells[prototype].tolist(), strict=True)
-        shown = listing([f"{column.name} = {column.show(cell)}" for column, cell in cells])
+        columns, cells = self.schema_.columns, self.table_.cells[prototype].tolist()
+        shown = listing([f"{columns[at].name} = {columns[at].show(cells[at])}" for at in self.columns_read()])
         return f"like training row {self.source_rows_[prototype]} ({shown})"
 
 

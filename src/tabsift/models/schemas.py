@@ -22,15 +22,7 @@ def write_schema(schema: Schema) -> dict[str, Any]:
         "classes": _plain(classes.astype(np.int64) if classes.dtype.kind in "Mm" else classes),
         "class_type": classes.dtype.name if classes.dtype.kind in _TYPED_LABELS else "object",
         "n_given": schema.n_given,
-        "columns": [
-            _heading(column)
-            | (
-                {"categories": _plain(column.categories)}
-                if column.is_category
-                else {"range": [column.low, column.high]}
-            )
-            for column in schema.columns
-        ],
+        "columns": [_heading(column) | _values(column) for column in schema.columns],
         "set_aside": [_heading(column) for column in schema.set_aside],
     }
 
@@ -51,6 +43,12 @@ def _heading(column: Column | SetAside) -> dict[str, Any]:
     return {"name": column.name, "kind": column.kind.value, "position": column.position}
 
 
+def _values(column: Column) -> dict[str, Any]:
+    if column.is_category:
+        return {"categories": _plain(column.categories)}
+    return {"range": [column.low, column.high]} | ({"unit": "%"} if column.is_percentage else {})
+
+
 def _read_heading(stored: dict[str, Any], n_given: int) -> tuple[str, Kind, int]:
     return typed(stored["name"], str), Kind(stored["kind"]), index(stored["position"], n_given)
 
@@ -62,7 +60,7 @@ def _read_column(stored: dict[str, Any], n_given: int) -> Column:
         return Column(name, kind, position, categories=scalars(stored["categories"]))
     low, high = (measurement(end, kind) for end in stored["range"])
     require(low <= high, "a range is reversed")
-    return Column(name, kind, position, low, high)
+    return Column(name, kind, position, low, high, is_percentage=stored.get("unit") == "%")
 
 
 def _plain(values: Iterable[Any]) -> list[Any]:

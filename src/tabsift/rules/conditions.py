@@ -30,9 +30,9 @@ class Values:
     def describe(self, schema: Schema) -> str:
         column = schema.columns[self.column]
         shown = [column.show(code) for code in self.codes]
-        return (
-            f"{column.name} = {shown[0]}" if len(shown) == 1 else f"{column.name} in {{{', '.join(shown)}}}"
-        )
+        if len(shown) == 1:
+            return f"{column.name} = {shown[0]}"
+        return f"{column.name} in {{{', '.join(repr(text) if ',' in text else text for text in shown)}}}"
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,8 @@ def merged(tests: list[Test]) -> tuple[Test, ...]:
 def _bound(column: Column, cell: float) -> str:
     """In full if it is as short as people write numbers, since a row may lie right on it."""
     exact = repr(float(cell)).removesuffix(".0")
-    return exact if column.kind is Kind.NUMBER and len(exact) <= 12 else column.show(cell)
+    is_plain = column.kind is Kind.NUMBER and not column.is_percentage
+    return exact if is_plain and len(exact) <= 12 else column.show(cell)
 
 
 def _typical(column: Column, cell: float) -> str:

@@ -1,13 +1,12 @@
 """The base of every rule learner."""
 
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from tabsift.estimators import TableClassifier
+from tabsift.rules.explaining import ExplainingClassifier
 from tabsift.rules.ruleset import NO_RULE, RuleSet
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
@@ -16,7 +15,7 @@ from tabsift.table import Table
 _FALLBACK = "no rule applies, so class frequencies in training decide"
 
 
-class RuleLearner(TableClassifier):
+class RuleLearner(ExplainingClassifier):
     """A classifier whose whole model is a `RuleSet`. Subclasses write `_induce`.
 
     Attributes
@@ -40,20 +39,10 @@ class RuleLearner(TableClassifier):
     def probabilities(self, table: Table, context: Context) -> Floats:
         return self.rules_.decide(table, context).probabilities
 
-    def explain(self, X: Any) -> pd.DataFrame:
-        """Each row's prediction, with the rule behind it.
-
-        Returns
-        -------
-        pandas.DataFrame
-            ``prediction`` and its ``probability``; ``rule``, numbered from 1 as printed, and missing where no
-            rule had a say; ``match``, which is ``full``, ``partial`` or ``none``; and ``reason``, in words.
-        """
-        explained = self.reasons(self._encode(X), self._context())
-        return explained.set_axis(X.index) if isinstance(X, pd.DataFrame) else explained
+    def columns_read(self) -> Ints:
+        return self.rules_.columns
 
     def reasons(self, table: Table, context: Context) -> pd.DataFrame:
-        """`explain` for rows that are already encoded."""
         labels, probabilities, rules, exact = self.rules_.decide(table, context)
         named, which = np.unique(rules, return_inverse=True)
         texts = [_FALLBACK if rule == NO_RULE else self.rules_.describe(self.rules_[rule]) for rule in named]

@@ -1,6 +1,6 @@
 """What is learned about a table's columns and classes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -46,6 +46,8 @@ class Column:
         A cell holds an index into them.
     declared
         The values that the user's data type or file lists, in its order, seen or not.
+    is_percentage
+        Whether the user writes a cell of 0.12 as 12%.
     """
 
     name: str
@@ -55,6 +57,7 @@ class Column:
     high: float = 0.0
     categories: tuple[Any, ...] = ()
     declared: tuple[Any, ...] = ()
+    is_percentage: bool = field(default=False, repr=False)
 
     @property
     def is_category(self) -> bool:
@@ -69,6 +72,8 @@ class Column:
         if self.kind is Kind.DATE:
             moment = np.datetime64(round(cell * SECONDS_PER_DAY), "s")
             return str(moment).removesuffix("T00:00:00").replace("T", " ")
+        if self.is_percentage:
+            return f"{100 * cell:.10g}%"
         return f"{cell:.0f}" if 1e6 <= abs(cell) < 1e15 else f"{cell:.6g}"
 
 

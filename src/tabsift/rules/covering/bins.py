@@ -11,7 +11,7 @@ from tabsift.rules.conditions import Interval, Test, Values
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import listing
-from tabsift.table import Table
+from tabsift.table import Column, Kind, Table
 from tabsift.table.sampling import stratified_sample
 
 #: The most cuts that are tried in one column.
@@ -39,7 +39,7 @@ class Bins:
     def __init__(self, table: Table, discretiser: str, context: Context) -> None:
         self.table, features = table, table.schema.columns
         cuts = _midpoints(table, context) if discretiser == "midpoints" else cut_points(table, discretiser)
-        self.cuts = [_tidied(cut, table.cells[:, column]) for column, cut in enumerate(cuts)]
+        self.cuts = [_tidied(*each) for each in zip(cuts, table.cells.T, features, strict=True)]
         self.codes = discretise(table, self.cuts)
         sizes = np.array(
             [
@@ -99,7 +99,12 @@ def _midpoints(table: Table, context: Context) -> list[Floats]:
     return cuts
 
 
-def _tidied(cuts: Floats, cells: Floats) -> Floats:
-    """The cuts without arithmetic's dust, as 0.15 for 0.15000000000000002, unless that moves a cell."""
+def _tidied(cuts: Floats, cells: Floats, column: Column) -> Floats:
+    """The cuts as people would write them, unless that moves a cell.
+
+    That is 0.15 for 0.15000000000000002, and the day itself for noon between two whole days.
+    """
     tidy, values = np.array([float(f"{cut:.12g}") for cut in cuts]), np.sort(cells)
+    if column.kind is Kind.DATE and not (values % 1 > 0).any():
+        tidy = np.floor(cuts)
     return np.where(values.searchsorted(tidy, "right") == values.searchsorted(cuts, "right"), tidy, cuts)

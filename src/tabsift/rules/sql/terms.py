@@ -15,14 +15,26 @@ from tabsift.table import Column, Kind, Schema
 #: Operands in one chain of operators. SQLite refuses expressions more than 1,000 deep.
 LONGEST_CHAIN = 200
 
+_MS_PER_DAY = 86_400_000
+#: In days since 1970, the years 1000 to 9999, which SQLite reads as NumPy writes them.
+_FIRST_DAY, _LAST_DAY = -354_000, 2_932_000
 
-def cell(column: Column) -> str:
-    """The column's cell: a date in days since 1970, and anything else as it is."""
+
+def _quoted(column: Column) -> str:
     if "\0" in column.name:
         raise InputError(f"SQL cannot name the column {column.name!r}. Rename it.")
-    name = '"' + column.name.replace('"', '""') + '"'
+    return '"' + column.name.replace('"', '""') + '"'
+
+
+def cell(column: Column) -> str:
+    """The column's cell: a date in days since 1970, and anything else as the model spells it."""
+    name = _quoted(column)
     if column.kind is Kind.DATE:
-        return f"(ROUND((julianday({name}) - 2440587.5) * 86400000) / 86400000)"
+        return f"(ROUND((julianday({name}) - 2440587.5) * {_MS_PER_DAY}) / {_MS_PER_DAY})"
+    words = {text.lower(): text for text in column.categories if isinstance(text, str)}
+    if words.keys() == {"true", "false"} and len(column.categories) == 2:
+        # A file spells them out, but a database may well hold them as booleans.
+        return f"(CASE {name} WHEN 1 THEN '{words['true']}' WHEN 0 THEN '{words['false']}' ELSE {name} END)"
     return name
 
 
@@ -58,7 +70,17 @@ def condition(test: Test, schema: Schema) -> str:
         values = [value(column.categories[code]) for code in test.codes]
         return f"{name} = {values[0]}" if len(values) == 1 else f"{name} IN ({', '.join(values)})"
     bounds = {">": test.low, "<=": test.high}
-    return " AND ".join(f"{name} {sign} {real(at)}" for sign, at in bounds.items() if math.isfinite(at))
+    return " AND ".join(_bound(column, sign, at) for sign, at in bounds.items() if math.isfinite(at))
+
+
+def _bound(column: Column, sign: str, at: float) -> str:
+    if column.kind is not Kind.DATE or not _FIRST_DAY < at < _LAST_DAY:
+        return f"{cell(column)} {sign} {real(at)}"
+    # Dates count whole milliseconds, so the last one that is not above the bound divides them as it does.
+    last = round(at * _MS_PER_DAY)
+    moment = str(np.datetime64(last - int(last / _MS_PER_DAY > at), "ms")).replace("T", " ")
+    moment = moment.removesuffix(".000").removesuffix(" 00:00:00")
+    return f"julianday({_quoted(column)}) {sign} julianday('{moment}')"
 
 
 def chain(operator: str, operands: Sequence[str]) -> str:
