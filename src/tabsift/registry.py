@@ -36,7 +36,7 @@ class Method:
         return getattr(import_module(f"tabsift.{_PACKAGES[self.family]}"), self.class_name)
 
     def build(self, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Any:
-        """A checked estimator. A value that names a method, as in ``condenser=mcs``, becomes that method."""
+        """A checked estimator."""
         estimator = self.estimator_class()
         known = estimator.get_params(deep=False)
         if "random_state" in known:
@@ -45,8 +45,7 @@ class Method:
             if name not in known:
                 advice = suggestion(name, known) if known else "It takes none."
                 raise InputError(f"{self.name} has no parameter {name!r}. {advice}")
-            is_method = isinstance(value, str) and value in METHODS
-            estimator.set_params(**{name: METHODS[value].build(seed=seed) if is_method else value})
+            estimator.set_params(**{name: as_parameter(value, seed)})
         estimator.check_parameters()
         return estimator
 
@@ -88,9 +87,20 @@ METHODS = {
 }
 
 
+def spelling(name: Any) -> str:
+    """A name as `METHODS` has it, whatever its letter case, and with hyphens for underscores."""
+    return str(name).strip().lower().replace("_", "-")
+
+
+def as_parameter(value: Any, seed: int = 0) -> Any:
+    """A value that names a method, as in ``condenser=mcs``, becomes that method."""
+    method = METHODS.get(spelling(value)) if isinstance(value, str) else None
+    return value if method is None else method.build(seed=seed)
+
+
 def find_method(name: str, *families: Family) -> Method:
     """The method of this name, in any letter case, among the given families or all of them."""
     choices = {key: method for key, method in METHODS.items() if method.family in (families or Family)}
-    if (key := name.strip().lower()) not in choices:
+    if (key := spelling(name)) not in choices:
         raise InputError(f"There is no method {name!r} for this job. {suggestion(name, choices)}")
     return choices[key]

@@ -3,9 +3,9 @@ import os
 import sqlite3
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import ModuleType
 
 import pytest
 from sklearn.feature_selection import SelectKBest
@@ -69,8 +69,7 @@ def test_a_process_that_dies_is_an_error_and_not_a_hang():
     def work(shared, item):
         if os.getpid() != parent:
             os._exit(1)
-        while not over:
-            time.sleep(0.01)
+        wait_until(lambda: over)
 
     with pytest.raises(InputError, match="died"):
         list(run_on_cores(2, work, [(None, 0), (None, 1)]))
@@ -126,6 +125,32 @@ def test_digests_see_nested_parameters_and_users_code():
     digests = [estimator_digest(variant) for variant in variants()]
     assert len(set(digests)) == len(digests)
     assert digests == [estimator_digest(variant) for variant in variants()]
+
+
+NOTEBOOK = """
+from functools import partial
+from sklearn.base import BaseEstimator
+LIMIT = 1
+def score(x, power): return x ** power + 2
+class Mine(BaseEstimator):
+    depth = 3
+    def __init__(self, score=partial(score, power=4)): self.score = score
+    @staticmethod
+    def tidy(x): return x + 5
+    def fit(self, X, y, sample_weight=None): return [(lambda: LIMIT)() + neighbour.shift(x) for x in X]
+"""
+
+
+@pytest.mark.parametrize("edited", "123456")
+def test_digests_see_every_edit_to_a_notebook(edited):
+    def digest_of(old, new):
+        neighbour = ModuleType("neighbour")
+        exec("def shift(x): return x + 6".replace(old, new), vars(neighbour))
+        scope = {"__name__": "notebook", "neighbour": neighbour}
+        exec(NOTEBOOK.replace(old, new), scope)
+        return estimator_digest(scope["Mine"]())
+
+    assert digest_of(edited, edited) == digest_of(edited, edited) != digest_of(edited, "9")
 
 
 def test_other_peoples_files_are_kept(tmp_path):

@@ -240,3 +240,11 @@ def test_shipped_plans(tmp_path, name, n_methods, n_levels):
     (tmp_path / "wine.arff").unlink()
     with pytest.raises(InputError, match=r"lacks tables that the plan needs: wine\."):
         read_plan(name, tmp_path)
+
+
+def test_names_of_methods_take_any_case_wherever_they_stand():
+    typed = {"methods": ["ROFS"], "classifier": "MODLEM", "parameters": {"rofs": {"condenser": "MCS"}}}
+    settings = run_study(two_tables(), **typed, folds=2, n_jobs=1).settings
+    assert settings["classifier"] == "MODLEM" and "condenser=MCS()" in settings["methods"]["rofs"]
+    with pytest.raises(InputError, match=r"'modlem'.*'forest'"):
+        run_study(two_tables(), "none", classifier="modlen")

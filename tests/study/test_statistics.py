@@ -54,7 +54,7 @@ def test_rounding_breaks_no_tie():
 
 
 def test_unanimous_and_indifferent_tables():
-    assert statistics.iman_davenport(np.array([1.0, 2.0, 3.0]), 7) == (np.inf, 0)
+    assert statistics.iman_davenport(np.array([1.0, 2.0, 3.0]), 2) == (np.inf, 1 / 6)
     assert statistics.iman_davenport(np.array([2.0, 2.0, 2.0]), 7) == (0, 1)
     assert statistics.holm(np.array([0.9, 0.6])).tolist() == [1, 1]
 

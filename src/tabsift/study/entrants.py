@@ -6,8 +6,9 @@ from typing import Any
 from sklearn.base import clone
 
 from tabsift.estimators import Selector, TableEstimator
+from tabsift.estimators.constraints import one_of
 from tabsift.learners import CLASSIFIER, resolve_classifier
-from tabsift.registry import METHODS, Family
+from tabsift.registry import METHODS, Family, as_parameter, spelling
 from tabsift.runtime.errors import InputError, listing, suggestion
 from tabsift.study.baselines import BASELINES
 
@@ -17,21 +18,25 @@ def gather_methods(
 ) -> dict[str, Any]:
     """A checked estimator for each name. A ``method`` among a name's parameters says which method it is."""
     named = _named(methods)
-    by_spelling = {_spelling(name): name for name in named}
+    by_spelling = {spelling(name): name for name in named}
     settings: dict[str, dict[str, Any]] = {name: {} for name in named}
     for typed, given in parameters.items():
-        if _spelling(typed) not in by_spelling:
+        if spelling(typed) not in by_spelling:
             raise InputError(
                 f"{typed!r} has parameters but is not among the methods. {suggestion(typed, named)}"
             )
-        settings[by_spelling[_spelling(typed)]] |= given
+        settings[by_spelling[spelling(typed)]] |= given
     return {name: _built(name, method, settings[name], classifier) for name, method in named.items()}
 
 
 def downstream_classifier(classifier: Any) -> Any:
     """The classifier that scores selections. A rule learner can be given by name too."""
-    if isinstance(classifier, str) and classifier in METHODS and METHODS[classifier].family is Family.RULES:
-        return METHODS[classifier].build()
+    if isinstance(classifier, str):
+        classifier = spelling(classifier)
+        learners = [name for name, method in METHODS.items() if method.family is Family.RULES]
+        if classifier in learners:
+            return METHODS[classifier].build()
+        (one_of(*learners) | CLASSIFIER).check("The classifier", classifier)
     return clone(resolve_classifier(classifier))
 
 
@@ -62,8 +67,8 @@ def _named(methods: Any) -> dict[str, Any]:
     pairs = [entry if isinstance(entry, tuple) else (_name_of(entry), entry) for entry in entries]
     if not pairs:
         raise InputError("A study needs methods, such as none,sift,rofs. `tabsift methods` lists them.")
-    spellings = [_spelling(name) for name, _ in pairs]
-    if repeated := sorted({spelling for spelling in spellings if spellings.count(spelling) > 1}):
+    spellings = [spelling(name) for name, _ in pairs]
+    if repeated := sorted({name for name in spellings if spellings.count(name) > 1}):
         raise InputError(f"Each method needs a name of its own, but these repeat: {listing(repeated)}.")
     return {str(name): method for name, method in pairs}
 
@@ -72,13 +77,9 @@ def _name_of(method: Any) -> str:
     return method.strip().lower() if isinstance(method, str) else type(method).__name__
 
 
-def _spelling(name: Any) -> str:
-    return str(name).strip().lower().replace("_", "-")
-
-
 def _built(name: str, method: Any, parameters: dict[str, Any], classifier: Any) -> Any:
     if isinstance(method, str):
-        estimator = _by_name(_spelling(parameters.pop("method", method)))
+        estimator = _by_name(spelling(parameters.pop("method", method)))
         # Each cell fills in the seeds that are left open.
         defaults = {"random_state": None, "classifier": classifier}
         estimator.set_params(**{key: defaults[key] for key in defaults.keys() & estimator.get_params()})
@@ -94,8 +95,7 @@ def _built(name: str, method: Any, parameters: dict[str, Any], classifier: Any) 
             raise InputError(
                 f"The method {name!r} takes no {key!r}. {suggestion(key, known) if known else ''}"
             )
-        names_a_method = isinstance(value, str) and value in METHODS
-        estimator.set_params(**{key: METHODS[value].build() if names_a_method else value})
+        estimator.set_params(**{key: as_parameter(value)})
     if isinstance(estimator, TableEstimator):
         estimator.check_parameters()
     return estimator

@@ -12,6 +12,7 @@ from tabsift.estimators.constraints import N_JOBS
 from tabsift.io import ReadOptions, read_source
 from tabsift.io.output import PathLike
 from tabsift.learners import describe_classifier
+from tabsift.registry import spelling
 from tabsift.runtime.cluster import run_on_cluster
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, suggestion
@@ -145,8 +146,8 @@ def _settings(given: Mapping[str, Any], plan: PathLike | None) -> dict[str, Any]
     settings = _DEFAULTS | planned | {name: value for name, value in given.items() if value is not None}
     parameters = planned.get("parameters", {})
     if given["methods"] is not None:  # Choosing some of a plan's methods leaves the others' parameters idle.
-        idle = set(map(str, planned.get("methods", ()))) - set(map(str, given["methods"]))
-        parameters = {name: values for name, values in parameters.items() if name not in idle}
+        idle = set(map(spelling, planned.get("methods", ()))) - set(map(spelling, given["methods"]))
+        parameters = {name: values for name, values in parameters.items() if spelling(name) not in idle}
     for name, values in (given["parameters"] or {}).items():
         parameters[name] = parameters.get(name, {}) | dict(values)
     return settings | {"tables": planned.get("tables", given["tables"]), "parameters": parameters}

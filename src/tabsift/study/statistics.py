@@ -34,10 +34,14 @@ def friedman(ranks: Floats, n_tables: int) -> Outcome:
 
 
 def iman_davenport(ranks: Floats, n_tables: int) -> Outcome:
-    """Friedman's test in its less conservative F form, which is infinite if every table ranks alike."""
+    """Friedman's test in its less conservative F form.
+
+    If every table ranks alike, F is infinite, and p is the exact chance of such agreement.
+    """
     k, chi2 = len(ranks), friedman(ranks, n_tables).statistic
-    disagreement = round(n_tables * (k - 1) - chi2, 9)
-    statistic = (n_tables - 1) * chi2 / disagreement if disagreement > 0 else math.inf
+    if (disagreement := round(n_tables * (k - 1) - chi2, 9)) <= 0:
+        return Outcome(math.inf, 1 / math.factorial(k) ** (n_tables - 1))
+    statistic = (n_tables - 1) * chi2 / disagreement
     return Outcome(statistic, float(stats.f.sf(statistic, k - 1, (k - 1) * (n_tables - 1))))
 
 
