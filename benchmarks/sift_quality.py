@@ -62,7 +62,7 @@ def print_harm(means):
         ),
     )
     harm = sift.error - none.error
-    print(f"\nLargest error above 1-NN: {harm.max():+.3f}, at {harm.idxmax()}. Target: at most +0.030.")
+    print(f"\nLargest error above 1-NN: {harm.max():+.3f}, on {harm.idxmax()[1]}. Target: at most +0.030.")
 
 
 def suite(seeds):
@@ -132,7 +132,7 @@ PARTS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[4, 5, 6])
     arguments = parser.parse_args()
     for part in arguments.parts:
         PARTS[part](arguments.seeds)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_loans
-from tabsift.joint.sift.choice import harms, smallest_near_best
+from tabsift.joint.sift.choice import Path, smallest_near_best
 from tabsift.joint.sift.validation import Step
 from tests.tables import awkward_frame
 
@@ -91,7 +91,7 @@ def test_the_smallest_step_near_the_best_wins():
 
 
 def test_harm_is_a_real_loss_in_either_accuracy():
-    labels, untouched = np.repeat([0, 1], [970, 30]), step_wrong_on([])
-    assert not harms(step_wrong_on(range(10)), untouched, labels)
-    assert harms(step_wrong_on(range(40)), untouched, labels)
-    assert harms(step_wrong_on(range(990, 1000)), untouched, labels)
+    path = Path([], iter(()), step_wrong_on([]), np.repeat([0, 1], [970, 30]))
+    assert not path.harms(step_wrong_on(range(10)))
+    assert path.harms(step_wrong_on(range(40)))
+    assert path.harms(step_wrong_on(range(990, 1000)))

@@ -10,7 +10,7 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table
 
 #: The posterior alone would fit every ambiguous row; the prior alone would forget every unusual one.
-POSTERIOR_SHARE = 0.7
+POSTERIOR_SHARE = 0.55
 #: Rows that the audit's learners expected less than this, wrong or merely odd, mislead a classifier.
 LEAST_AGREEMENT = 0.4
 

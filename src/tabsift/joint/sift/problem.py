@@ -12,13 +12,13 @@ from tabsift.runtime.lanes import LANES
 from tabsift.table import Schema
 
 #: Synthetic points number at most this, so a table with more rows gets none.
-POINTS = 2200
-MOST_CROSSES = 10
+POINTS = 3000
+MOST_CROSSES = 20
 #: A synthetic number strays from its parents by this share of the gap between them.
 JITTER = 0.5
 #: A class that is r times rarer than the largest counts r to this power as much per row.
-BALANCE = 0.3
-_MATES = 5
+BALANCE = 0.1
+_MATES = 8
 _CREDIT_PER_POINT = 256
 
 

@@ -25,12 +25,14 @@ ANCHOR_PRICE = 0.15
 LOWEST_PRICE = 0.0375
 COLUMN_PRICE = 0.35
 #: A row whose label is more likely than this to be wrong is no prototype.
-MOST_SUSPICION = 0.06
+MOST_SUSPICION = 0.08
 #: Beyond this many rows, the anchor and the column price grow in proportion.
 _PRICED_ROWS = 1000
 _COARSER_STEPS = 4
 _MOST_CONDENSED = 50_000
 _SCARCE_CLASS = 5
+#: Small tables repeat their folds, or the luck of one shuffle would choose the size.
+_HELD_OUT_WANTED, _MOST_REPEATS = 500, 4
 #: The audit sees more rows than the search, since it learns more from them for less.
 _AUDITED_PER_SEARCHED = 1.5
 
@@ -50,7 +52,8 @@ def prices(n_rows: int) -> tuple[list[float], int]:
 def prototype_path(table: Table, budget: Budget, seed: int, context: Context) -> Path:
     """Prototypes at every price; then, in case the audit misleads, selections that rely on it less."""
     size = sample_size(table.n_rows)
-    validation = Validation(table, seed, context, table.n_rows, pool_size=int(_AUDITED_PER_SEARCHED * size))
+    repeats = min(max(1, round(_HELD_OUT_WANTED / table.n_rows)), _MOST_REPEATS)
+    validation = Validation(table, seed, context, table.n_rows, repeats, int(_AUDITED_PER_SEARCHED * size))
     if (pooled := validation.guides[-1].table.n_rows) < table.n_rows:
         context.note(f"Sift drew its selection from a sample of {pooled:,} rows, and validated it on others.")
     levels, anchor = prices(min(size, pooled))
@@ -76,7 +79,7 @@ def prototype_path(table: Table, budget: Budget, seed: int, context: Context) ->
                 yield validation.step(None, [_condensed(guide.table, pool, context) for guide, pool in pairs])
         yield validation.step(None, credible)
 
-    return Path(found, cautious(), validation.untouched(None), validation.labels)
+    return Path(found, cautious(), validation.untouched(None), validation.labels, repeats)
 
 
 def _condensed(table: Table, pool: Selection, context: Context) -> Selection:

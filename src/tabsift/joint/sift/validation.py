@@ -52,20 +52,32 @@ class Validation:
     ----------
     most_rows
         Folds are cut from a sample of at most this size.
+    repeats
+        How many times to shuffle and cut them.
     pool_size
         If given, a table large enough for a single holdout gets a single guide, to this many of its
         training rows. The result is then the very selection that was validated.
     """
 
     def __init__(
-        self, table: Table, seed: int, context: Context, most_rows: int, pool_size: int | None = None
+        self,
+        table: Table,
+        seed: int,
+        context: Context,
+        most_rows: int,
+        repeats: int = 1,
+        pool_size: int | None = None,
     ) -> None:
         rng = np.random.default_rng(seed)
         sample = stratified_sample(table.labels, most_rows, rng)
         if len(sample) < table.n_rows:
             context.note(f"Sift validated its sizes on a sample of {len(sample):,} rows.")
         folds = 5 if table.n_rows <= _SMALL_TABLE else 3
-        splits = validation_splits(table.labels[sample], folds, rng, _MOST_FOLDED)
+        splits = [
+            split
+            for _ in range(repeats)
+            for split in validation_splits(table.labels[sample], folds, rng, _MOST_FOLDED)
+        ]
         self._table, self._context = table, context
         self._known = [sample[known] for known, _ in splits]
         self._held_out_rows = sample[np.concatenate([held_out for _, held_out in splits])]
