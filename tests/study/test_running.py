@@ -9,7 +9,7 @@ from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from tabsift import C45, ENN, InputError, KNNClassifier
+from tabsift import C45, ENN, InputError, KNNClassifier, SelectedClassifier
 from tabsift.registry import METHODS
 from tabsift.study import Study, run_study
 from tabsift.study.cell import Protocol, make_fold
@@ -248,3 +248,10 @@ def test_names_of_methods_take_any_case_wherever_they_stand():
     assert settings["classifier"] == "MODLEM" and "condenser=MCS()" in settings["methods"]["rofs"]
     with pytest.raises(InputError, match=r"'modlem'.*'forest'"):
         run_study(two_tables(), "none", classifier="modlen")
+
+
+def test_a_selected_classifier_sees_the_table_as_its_selector_does():
+    methods = {"apart": ENN(), "wrapped": SelectedClassifier(ENN())}
+    results = run_study(two_tables(), methods, folds=3, n_jobs=1).results
+    apart, wrapped = (results.loc[results["method"] == name, "error"].tolist() for name in methods)
+    assert apart == wrapped

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from tabsift.estimators import TableClassifier
+from tabsift.estimators import TableClassifier, TableEstimator
 from tabsift.estimators.classifier import class_order
 from tabsift.learners.encoding import Encoder, decoded_frame
 from tabsift.learners.named import resolve_classifier
@@ -73,8 +73,8 @@ def train(
 ) -> Trained:
     """Fit a copy of the classifier on the selection.
 
-    Our classifiers receive the table, a `Pipeline` a data frame, and any other an `Encoder`'s matrix.
-    The encoder learns from all rows, since the selected ones are few and unrepresentative.
+    Our classifiers receive the table, a `Pipeline` or `SelectedClassifier` a data frame, and any other an
+    `Encoder`'s matrix. It learns from all rows, since the selected ones are few and unrepresentative.
     `sample_weight` has one weight for each row of the table.
     """
     estimator = clone(resolve_classifier(classifier))
@@ -88,7 +88,7 @@ def train(
         return Trained(estimator.learn(kept, context), selection.columns, None, np.arange(table.n_classes))
 
     prepare: Callable[[Table], Any] = decoded_frame
-    if not is_pipeline(estimator):
+    if not is_pipeline(estimator) and not isinstance(estimator, TableEstimator):
         prepare = Encoder(projected, keep_missing=get_tags(estimator).input_tags.allow_nan).transform
     with single_native_thread():
         estimator, codes = fit_on_features(estimator, prepare(kept), kept, weights)
