@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris, load_wine
 
 from tabsift import InputError, TypicalTestors, typical_testors
 from tabsift.columns.testors import cases, mmcs, search, selector
@@ -37,9 +38,21 @@ def random_table(seed, n_rows=40, n_columns=8):
     return X, rng.integers(0, 3, n_rows)
 
 
-def test_a_published_example():
-    found = typical_testors(*table_with_differences([(0, 1), (0, 2), (1, 2, 3)]))
-    assert sorted(found) == [(0, 1), (0, 2), (0, 3), (1, 2)]
+@pytest.mark.parametrize(
+    ("rows", "testors"),
+    [
+        ([(0, 1), (0, 2), (1, 2, 3)], [(0, 1), (0, 2), (0, 3), (1, 2)]),
+        ([(0, 1, 4), (1, 2, 3), (0, 2)], [(0, 1), (0, 2), (0, 3), (1, 2), (2, 4)]),
+    ],
+)
+def test_worked_examples(rows, testors):
+    assert sorted(typical_testors(*table_with_differences(rows))) == testors
+
+
+@pytest.mark.parametrize(("load", "count", "sizes"), [(load_iris, 4, {3}), (load_wine, 73, {2, 3})])
+def test_known_counts_of_public_tables(load, count, sizes):
+    found = typical_testors(*load(return_X_y=True))
+    assert (len(found), set(map(len, found))) == (count, sizes)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +64,10 @@ def test_a_published_example():
         (disjoint_pairs(12), 2**12),
         ([(i, j) for i, j in combinations(range(70), 2) if j % 2], 36),
         ([range(70), range(70, 135)], 70 * 65),
+        # Two matrices on a diagonal; each row of one joined to each of the other; two copies side by side.
+        (cycle(5) + [(a + 5, b + 5) for a, b in cycle(10)], 5 * 17),
+        ([(*row, a + 5, b + 5) for row in cycle(5) for a, b in cycle(10)], 5 + 17),
+        ([(a, b, a + 5, b + 5) for a, b in cycle(5)], 5 * 2**3),
     ],
 )
 def test_families_with_known_counts(rows, count):

@@ -4,6 +4,7 @@ import numpy as np
 
 from tabsift.neighbors import Metric, Neighbors
 from tabsift.runtime.arrays import Ints
+from tabsift.runtime.bitsets import as_records
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 
@@ -38,10 +39,8 @@ class Store:
             best, squared = matrix.argmin(axis=0), matrix.min(axis=0)
         else:
             # A later copy of a row loses every tie, yet no index could rule it out.
-            cells = self.table.cells[prototypes]
-            prototypes = prototypes[
-                np.sort(np.unique(cells.view(f"V{cells[0].nbytes}"), return_index=True)[1])
-            ]
+            _, firsts = np.unique(as_records(self.table.cells[prototypes].view(np.uint64)), return_index=True)
+            prototypes = prototypes[np.sort(firsts)]
             found = Neighbors(self.table.take(prototypes)).nearest(self.table.take(rows), 1, context)
             best, squared = found.rows[:, 0], found.squared[:, 0]
         offered, known = prototypes[best], self.squared[rows]

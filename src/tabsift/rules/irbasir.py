@@ -210,9 +210,8 @@ def _thresholds(table: Table, weights: Floats, rng: np.random.Generator) -> Floa
     pairs = similarities(table.schema, weights, sample, sample)[np.tril_indices(len(sample), -1)]
     shares = np.geomspace(0.4, min(0.4, 1 / table.n_rows), _N_THRESHOLDS)
     gaps = 1 - np.quantile(pairs if len(pairs) else [1.0], 1 - shares)
-    return np.unique(
-        [round(1 - float(f"{gap:.2g}"), 9) for gap in gaps.clip(0, 0.99)]
-    )  # Short enough to read.
+    # Two digits of the gap are short enough to read.
+    return np.unique([round(1 - float(f"{gap:.2g}"), 9) for gap in gaps.clip(0, 0.99)])
 
 
 def _validate(

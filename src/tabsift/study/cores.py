@@ -75,9 +75,8 @@ def _process(work: Callable[[Any, Any], Any]) -> Iterator[Any]:
     ours, theirs = Pipe()
     process = get_context("loky").Process(target=_answer, args=(theirs, work, os.getpid()))
     with theirs, ExitStack() as stack:
-        if (
-            threading.current_thread() is threading.main_thread()
-        ):  # It inherits this, and leaves Ctrl-C to us.
+        # The process inherits an ignored Ctrl-C, and so leaves it to us.
+        if threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
         process.start()
     try:
