@@ -199,3 +199,13 @@ def test_no_file_is_lost():
 def test_a_table_that_cannot_be_judged_is_an_error():
     Path("t.csv").write_text("size,class\n1.5,a\n2.5,a\n3.5,b\n")
     assert "No label can be judged" in run("audit t.csv", 2).stderr
+
+
+@pytest.mark.parametrize("decision", ["", "keep", "relabel"])
+def test_a_class_typed_under_label_is_not_passed_over(decision):
+    write_table()
+    review = reviewed({4: decision})
+    review.loc[review["row"] == "4", ["label", "suggested"]] = ["cat", "dog"]
+    review.to_csv("r.csv", index=False)
+    assert "'label' changed to 'cat'" in run("apply t.csv r.csv --output o.csv", 2).stderr
+    assert not Path("o.csv").exists()

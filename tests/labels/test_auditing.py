@@ -107,7 +107,7 @@ LEAKS = {
 def test_a_leak_is_named_and_does_not_blind_the_audit(loans, found, kind):
     leaky = audit(loans.X.assign(outcome=LEAKS[kind](loans.y, np.random.default_rng(0))), loans.y)
     assert (leaky.leaks, found.leaks) == (["outcome"], [])
-    assert "'outcome'" in leaky.notes[0]
+    assert "'outcome'" in leaky.notes[-1]
     np.testing.assert_array_equal(leaky.scores, found.scores)
     assert leaky.reasons() == found.reasons()
 
@@ -144,7 +144,7 @@ def test_one_note_names_the_classes_too_small_to_judge():
     y[[1, 2]] = "pair"
     found = audit(X, y)
     assert np.isfinite(found.scores).all()
-    (note,) = found.notes
+    (note,) = [note for note in found.notes if "too small" in note]
     assert "'pair'" in note and "'rare'" in note
     assert not found.flagged[y.isin(["pair", "rare"])].any()
     assert found.reasons(1)[0].rival != "pair"

@@ -72,12 +72,13 @@ def open_source(path: str | Path, reading: ReadOptions) -> Source:
     """Read a labelled file, and say on standard error what was chosen and what was left out."""
     from tabsift.cli.terminal import tell
     from tabsift.io import read_source
+    from tabsift.table.findings import set_aside_note
 
     source = read_source(path, reading)
     tell_decisions(source)
     tell(f"Target: {source.target!r} ({source.target_reason}).")
-    if aside := [f"{column.name!r} ({column.kind})" for column in source.table.schema.set_aside]:
-        tell(f"Set aside: {listing(aside)}.")
+    if source.table.schema.set_aside:
+        tell(set_aside_note(source.table))
     if len(source.unlabelled):
         tell(unlabelled_note(source.unlabelled.tolist()))
     return source

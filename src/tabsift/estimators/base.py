@@ -13,7 +13,7 @@ from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE, Constraint
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Schema, Table, encode_table, learn_table
-from tabsift.table.findings import note_findings
+from tabsift.table.findings import note_findings, note_set_aside
 from tabsift.table.frames import as_pandas, is_frame
 
 
@@ -51,6 +51,7 @@ class TableEstimator(BaseEstimator):
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         self._match_columns(X, reset=True)
         context = self._context(client)
+        note_set_aside(table, context)
         note_findings(table, context)
         self.schema_, self.notes_ = table.schema, context.notes
         return table, context

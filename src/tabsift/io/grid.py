@@ -102,6 +102,10 @@ class Cells:
     @property
     def text(self) -> Any:
         """The cells as an Arrow array of text, in which a missing cell is empty."""
+        if pa.types.is_duration(self.stored.type):  # Its cast is a count of some unit, which it leaves out.
+            return pa.array(
+                self.stored.to_pandas().map(str, na_action="ignore"), pa.string(), from_pandas=True
+            ).fill_null("")
         try:
             text = self.stored.cast(pa.string())
         except pa.ArrowException:  # Lists, records and raw bytes have no cast.

@@ -15,6 +15,7 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table import Table, learn_table
+from tabsift.table.findings import note_set_aside
 from tabsift.table.leaks import find_leaks
 
 
@@ -60,7 +61,9 @@ def audit(
     RANDOM_STATE.check("random_state", random_state)
     is_seed = isinstance(random_state, int | np.integer)  # Then it means what --seed does.
     seed = int(random_state if is_seed else np.random.default_rng(random_state).integers(2**32))
-    found = audit_table(learn_table(X, y), Context(n_jobs, client), seed, classifier, probabilities)
+    table, context = learn_table(X, y), Context(n_jobs, client)
+    note_set_aside(table, context)
+    found = audit_table(table, context, seed, classifier, probabilities)
     return replace(found, index=X.index) if isinstance(X, pd.DataFrame) else found
 
 

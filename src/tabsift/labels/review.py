@@ -135,7 +135,7 @@ class Decisions:
 
 @dataclass(frozen=True)
 class Review:
-    """A review file as it came back: for each line its row, decision, suggested label and tie."""
+    """A review file as it came back: for each line its row, decision, suggested label, tie and label."""
 
     name: str
     table_id: str
@@ -160,9 +160,9 @@ class Review:
         if absent := [repr(name) for name in needed if name not in by_name]:
             raise InputError(f"{path} has lost its column {listing(absent)}.")
         table_id, _, target = stamps[0][2].partition(":")
-        return cls(
-            str(path), table_id, unquote(target), list(zip(*(by_name[name] for name in needed), strict=True))
-        )
+        given = by_name.get("label", [""] * len(columns[0]))
+        lines = zip(*(by_name[name] for name in needed), given, strict=True)
+        return cls(str(path), table_id, unquote(target), list(lines))
 
     def decisions(self, source: Source, new_classes: bool = False) -> Decisions:
         """The decisions, once sure that they were made for this table."""
@@ -176,19 +176,28 @@ class Review:
         classes = [category_text(label) for label in source.table.schema.classes]
         decided: dict[int, tuple[str, str]] = {}
         seen = set()
-        for typed_row, typed_decision, typed_label, tie in self.lines:
+        code_at = np.full(source.n_rows, -1)
+        code_at[source.positions] = source.table.labels
+        for typed_row, typed_decision, typed_label, tie, given in self.lines:
             if not (typed_row.strip() or typed_decision.strip()):
                 continue
             seen.add(row := self._row(typed_row, tie, source.n_rows))
-            if not (decision := folded(typed_decision)):
-                continue
-            where = f"Row {row} in {self.name}"
-            if decision not in DECISIONS:
+            where, decision = f"Row {row} in {self.name}", folded(typed_decision)
+            if decision and decision not in DECISIONS:
                 raise InputError(
                     f"{where} has the decision {typed_decision!r}. {suggestion(decision, DECISIONS)}"
                 )
             label = _label(typed_label, classes, new_classes, where) if decision == "relabel" else ""
-            if decided.setdefault(row, (decision, label)) != (decision, label):
+            if decision != "drop" and _known_class(given, classes) not in (
+                None,
+                classes[code_at[row]],
+                label,
+            ):
+                raise InputError(
+                    f"{where} has its 'label' changed to {given!r}. To relabel a row, put the new label "
+                    "under 'suggested' and relabel under 'decision'."
+                )
+            if decision and decided.setdefault(row, (decision, label)) != (decision, label):
                 raise InputError(f"{where} appears twice, with different decisions.")
         keep, relabel, drop = (
             sorted(row for row in decided if decided[row][0] == name) for name in DECISIONS
@@ -215,16 +224,22 @@ class Review:
         return int(tied[1])
 
 
-def _label(typed: str, classes: Sequence[str], new_classes: bool, where: str) -> str:
+def _known_class(typed: str, classes: Sequence[str]) -> str | None:
     """The class that a cell means, with or without its guard, despite case, spaces, or 3.0 for 3."""
     bare = typed.strip().removeprefix("'")
-    if not bare:
-        raise InputError(f"{where} is to be relabelled, but its 'suggested' cell is empty.")
     if typed == guarded_label(bare) and bare in classes:
         return bare
     for spelled in (typed, bare, re.sub(r"(?<=\d)[.,]0+$", "", bare)):
         if (known := match_name(spelled, classes)) is not None:
             return known
+    return None
+
+
+def _label(typed: str, classes: Sequence[str], new_classes: bool, where: str) -> str:
+    if not (bare := typed.strip().removeprefix("'")):
+        raise InputError(f"{where} is to be relabelled, but its 'suggested' cell is empty.")
+    if (known := _known_class(typed, classes)) is not None:
+        return known
     if not new_classes:
         raise InputError(
             f"{where} is to become {bare!r}, which is not a class of the table. "

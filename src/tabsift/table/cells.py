@@ -8,11 +8,14 @@ from pandas.api import types
 
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import InputError, listing
+from tabsift.table.durations import read_durations
 from tabsift.table.kinds import is_missing_marker, known_values
 from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Kind
 
 #: Beyond this, squares and ranges overflow.
 LARGEST_NUMBER = 1e150
+
+_TRUTHS = {"TRUE", "FALSE", "true", "false"}
 
 
 def category_text(value: Any) -> str:
@@ -39,13 +42,17 @@ def encode_cells(column: Column, series: pd.Series) -> Floats:
     """The series as cells of this column."""
     if column.is_category:
         code_of = {category_text(value): code for code, value in enumerate(column.categories)}
+        # pandas reads a file's TRUE or true as True.
+        code_of = {text.title(): code_of[text] for text in code_of.keys() & _TRUTHS} | code_of
+        # True turns into 1.0 as soon as a gap or a join makes its column numeric.
+        code_of = {str(int(v)): code for code, v in enumerate(column.categories) if type(v) is bool} | code_of
         if isinstance(series.dtype, pd.CategoricalDtype) and len(series.dtype.categories) <= len(series):
             codes, values = series.array.codes, series.dtype.categories
         else:
             codes, values = pd.factorize(series)
         return np.array([*(code_of.get(category_text(value), UNSEEN) for value in values), np.nan])[codes]
     cells = _days(series) if column.kind is Kind.DATE else _numbers(series)
-    if not types.is_numeric_dtype(series):
+    if column.kind is Kind.DATE or not types.is_numeric_dtype(series):
         suspects = series[np.isnan(cells) & series.notna().to_numpy()]
         if len(unread := suspects[~is_missing_marker(suspects)]):
             raise InputError(
@@ -62,9 +69,14 @@ def encode_cells(column: Column, series: pd.Series) -> Floats:
 def _numbers(series: pd.Series) -> Floats:
     if types.is_complex_dtype(series):
         raise InputError("Complex data not supported.")
-    if types.is_timedelta64_dtype(series):
+    if series.dtype.kind == "m":
         series = series.dt.total_seconds()
     elif not types.is_numeric_dtype(series):
+        known = (series.notna() & ~is_missing_marker(series)).to_numpy(dtype=bool)
+        if (seconds := read_durations(series[known])) is not None:
+            cells = np.full(len(series), np.nan)
+            cells[known] = seconds
+            return cells
         series = pd.to_numeric(series.astype(object), errors="coerce")
     return series.to_numpy(dtype=float, na_value=np.nan)
 

@@ -16,6 +16,15 @@ def note_findings(table: Table, context: Context, positions: Ints | None = None)
         context.note(conflict_note(len(groups), groups[0] if positions is None else positions[groups[0]]))
 
 
+def note_set_aside(table: Table, context: Context) -> None:
+    if table.schema.set_aside:
+        context.note(set_aside_note(table))
+
+
+def set_aside_note(table: Table) -> str:
+    return f"Set aside: {listing([f'{column.name!r} ({column.kind})' for column in table.schema.set_aside])}."
+
+
 def leak_note(name: str) -> str:
     return (
         f"Column {name!r} gives the label away, so it is a likely leak. "

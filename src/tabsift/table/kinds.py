@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from tabsift.table.durations import MOST_SLOTS, read_durations
 from tabsift.table.schema import Kind
 
 #: Spellings, in lower case, that mean "missing" among numbers or dates.
@@ -15,6 +16,8 @@ MISSING_MARKERS = frozenset(
         "none",
         "missing",
         "unknown",
+        "0000-00-00",
+        "0000-00-00 00:00:00",
         "#n/a",
         "#na",
         "#div/0!",
@@ -28,9 +31,11 @@ MISSING_MARKERS = frozenset(
 #: The key in a pandas frame's ``attrs`` under which `read_table` leaves the kinds that its caller fixed.
 FIXED_KINDS = "tabsift_kinds"
 
-_IDENTIFIER_WORD = re.compile(
-    r"(^| )(id|uuid|guid|key|index|idx|no|nr|number)$|^(id|unnamed|index level)( |$)|^row$|^$"
-)
+_IDENTIFIER_WORD = re.compile(r"(^| )(id|uuid|guid|key|idx)$|^(id|index level)( |$)|^(row|index|row index)$")
+#: These name an invoice number, but also a platelet number, or nitric oxide.
+_DOUBTFUL_WORD = re.compile(r"(^| )(no|nr|number)$|^(\w+ )?(phone|telephone|fax|ssn)$|^unnamed( |$)|^$")
+_TIME_WORD = re.compile(r"(^| )(year|month|week|day|hour|age)s?( |$)")
+_AMOUNT = r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[%€]|-?\d+(?:,\d{3})*[.,]\d+"
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _NUMBER_TYPES = {"integer", "floating", "mixed-integer-float", "decimal", "timedelta", "timedelta64"}
 _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
@@ -38,6 +43,8 @@ _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
 _TICK_BOX_BLANKS = 0.05
 #: Text that reads as this few whole numbers was stored as text to mark it as codes.
 _MOST_CODES = 20
+#: Text is a category, however long its tail, if values that come this often fill this share of its cells.
+_RECURRING, _RECURRING_SHARE = 4, 1 / 3
 
 
 def infer_kind(name: str, series: pd.Series) -> Kind:
@@ -52,7 +59,11 @@ def infer_kind(name: str, series: pd.Series) -> Kind:
         return Kind.DATE
     if stored in _NUMBER_TYPES or (stored not in ("categorical", "boolean") and spells_numbers(distinct)):
         return Kind.IDENTIFIER if _numbers_identify(name, distinct, n_known) else Kind.NUMBER
-    return _kind_of_text(name, distinct, n_known)
+    if stored != "categorical" and _spells_durations(distinct):
+        return Kind.NUMBER
+    kind = _kind_of_text(name, distinct, n_known)
+    doubtful = not kind.is_feature and not named_like_identifier(name)
+    return Kind.CATEGORY if doubtful and _has_common_values(series, n_known) else kind
 
 
 def known_values(series: pd.Series) -> tuple[pd.Series, int]:
@@ -67,7 +78,11 @@ def known_values(series: pd.Series) -> tuple[pd.Series, int]:
         cells = cells[~np.isnan(cells)]
         return pd.Series(pd.unique(cells), copy=False), len(cells)
     known = series.dropna()
-    return pd.Series(known.unique()), len(known)
+    distinct = pd.Series(known.unique())
+    # pandas' own Arrow types take the NaN of a failed conversion for a value.
+    if isinstance(series.dtype, pd.ArrowDtype):
+        distinct = pd.Series(distinct.tolist())
+    return distinct, len(known)
 
 
 def is_missing_marker(values: pd.Series) -> pd.Series:
@@ -88,6 +103,16 @@ def spells_numbers(distinct: pd.Series) -> bool:
     )
 
 
+def unread_amount(name: str, series: pd.Series) -> str | None:
+    """In text that is mostly amounts, a cell that keeps it from being numbers, such as $1,200 or <0.5."""
+    if types.is_numeric_dtype(series) or named_like_identifier(name):
+        return None
+    text = known_values(series)[0].astype(str).str.strip()
+    if text.head(200).str.fullmatch(_AMOUNT).mean() < 0.7:
+        return None
+    return next(iter(text[pd.to_numeric(text, errors="coerce").isna() & ~is_missing_marker(text)]), None)
+
+
 def _spells_dates(distinct: pd.Series) -> bool:
     """Whether text holds ISO dates, as pandas leaves them when it reads a CSV file."""
     if not distinct.head(100).str.match(_ISO_DAY).any():
@@ -97,9 +122,19 @@ def _spells_dates(distinct: pd.Series) -> bool:
     return bool(values.str.match(_ISO_DAY).all() and moments.notna().all())
 
 
+def _spells_durations(distinct: pd.Series) -> bool:
+    if len(distinct) <= MOST_SLOTS or not distinct.head(100).astype(str).str.contains(":").any():
+        return False
+    return read_durations(distinct[~is_missing_marker(distinct)]) is not None
+
+
 def named_like_identifier(name: str) -> bool:
+    return _is_named(name, _IDENTIFIER_WORD) or _is_named(name, _DOUBTFUL_WORD)
+
+
+def _is_named(name: str, pattern: re.Pattern[str]) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return _IDENTIFIER_WORD.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
+    return pattern.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
 
 
 def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
@@ -113,7 +148,17 @@ def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
         return False
     # Measurements packed this densely would repeat; a row counter does not.
     counts_rows = len(distinct) >= max(20, 0.97 * n_known) and np.ptp(numbers) < 1.5 * len(distinct)
-    return bool(counts_rows) or named_like_identifier(name)
+    if _is_named(name, _IDENTIFIER_WORD) or (counts_rows and not _is_named(name, _TIME_WORD)):
+        return True
+    serials = numbers.min() >= 1000 and np.ptp(np.floor(np.log10(numbers))) == 0
+    return _is_named(name, _DOUBTFUL_WORD) and bool(serials or len(distinct) >= 0.97 * n_known)
+
+
+def _has_common_values(series: pd.Series, n_known: int) -> bool:
+    """One common value does not count: it is a filler, such as "no comment"."""
+    counts = series.value_counts().to_numpy()
+    common = counts[counts >= _RECURRING]
+    return len(common) > 1 and bool(common.sum() >= _RECURRING_SHARE * n_known)
 
 
 def _kind_of_text(name: str, distinct: pd.Series, n_known: int) -> Kind:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.errors import InputError, counted, listing
-from tabsift.table.cells import declared_values, distinct_values, encode_cells
+from tabsift.table.cells import category_text, declared_values, distinct_values, encode_cells
 from tabsift.table.frames import as_pandas, as_series
-from tabsift.table.kinds import infer_kind
+from tabsift.table.kinds import infer_kind, unread_amount
 from tabsift.table.schema import Column, Kind, Schema, SetAside
 from tabsift.table.table import Table, with_range
 
@@ -31,6 +31,12 @@ def learn_table(X: Any, y: Any, kinds: Mapping[str, Kind] | None = None) -> Tabl
 
     columns, set_aside = [], []
     for position, (name, kind) in enumerate(infer_kinds(frame, kinds or {})):
+        guessed = kind is Kind.IDENTIFIER and name not in (kinds or {})
+        if guessed and (cell := unread_amount(name, frame.iloc[:, position])):
+            raise InputError(
+                f"Column {name!r} holds numbers written as text, such as {cell!r}. Convert it or leave it "
+                "out. From a file, tabsift.read_table reads currency signs and thousands marks."
+            )
         if not kind.is_feature:
             set_aside.append(SetAside(name, kind, position))
         elif kind is Kind.CATEGORY:
@@ -66,14 +72,15 @@ def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
 
 def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tuple[str, Kind]]:
     """Each column's name and kind."""
-    try:
-        found = [
-            (str(name), overrides.get(str(name)) or infer_kind(str(name), s)) for name, s in frame.items()
-        ]
-    except TypeError as error:
-        raise TypeError(
-            f"Each cell of the X argument must be a string, a date or a number: {error}."
-        ) from error
+    found = []
+    for name, series in frame.items():
+        try:
+            found.append((str(name), overrides.get(str(name)) or infer_kind(str(name), series)))
+        except TypeError as error:
+            raise TypeError(
+                "Each cell of the X argument must be a string, a date or a number, "
+                f"unlike those of column {name!r}: {error}."
+            ) from error
     if any(kind.is_feature for _, kind in found):
         return found
     # With nothing else to go by, a run of whole numbers is the measurement.
@@ -86,12 +93,18 @@ def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tupl
 def encode_labels(target: pd.Series) -> tuple[Ints, Values]:
     """Label codes and classes, or an error saying why these are not class labels."""
     named = "" if target.name in (None, "") else f" {str(target.name)!r}"
-    if len(rows := np.flatnonzero(target.isna().to_numpy())):
+    codes, values = pd.factorize(target.infer_objects())
+    blank = [
+        code for code, value in enumerate(values.tolist()) if isinstance(value, str) and not value.strip()
+    ]
+    if len(rows := np.flatnonzero(np.isin(codes, [-1, *blank]))):
         raise InputError(
             f"The target{named or ' y'} has no label (NaN) in {counted(len(rows), 'row')}: "
             f"{listing(rows.tolist())} (counted from 0). Label those rows or leave them out."
         )
-    codes, values = pd.factorize(target)
+    if values.dtype == object:  # A spreadsheet's column may hold both 1 and "1".
+        merged = pd.factorize(values.map(category_text))[0]
+        codes, values = merged[codes], values[np.unique(merged, return_index=True)[1]]
     classes = np.asarray(values.tolist() if isinstance(values.dtype, pd.CategoricalDtype) else values)
     if classes.dtype.kind == "U":
         classes = np.asarray(values, dtype=object)
@@ -103,7 +116,8 @@ def encode_labels(target: pd.Series) -> tuple[Ints, Values]:
         raise InputError(
             f"Unknown label type: the target{named} has {len(classes):,} distinct values in "
             f"{len(target):,} rows, so it holds continuous measurements or names, not classes. "
-            "Choose another column, or group it into classes first."
+            "Choose another column, or group it into classes first. "
+            "If its numbers do name classes, make it categorical (--categorical on the command line)."
         )
     if len(classes) > MAX_CLASSES:
         raise InputError(
@@ -126,7 +140,7 @@ def _check_shape(frame: pd.DataFrame) -> None:
         )
     if frame.shape[1] > MAX_COLUMNS:
         raise InputError(f"The table has {frame.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
-    if len(repeated := frame.columns[frame.columns.astype(str).duplicated()].unique()):
+    if len(repeated := frame.columns[pd.Index(map(str, frame.columns)).duplicated()].unique()):
         raise InputError(f"Column names must differ, but these repeat: {listing(list(map(repr, repeated)))}.")
 
 

@@ -35,7 +35,11 @@ def read(data: bytes, options: ReadOptions) -> Grid:
             batches.append(batch)
         table = pa.Table.from_batches(batches, file.schema_arrow)
         table.validate(full=True)
-        columns = [_column(*named) for named in zip(table.column_names, table.columns, strict=True)]
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        columns = [
+            _column(name, chunks, name in index)
+            for name, chunks in zip(table.column_names, table.columns, strict=True)
+        ]
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -57,11 +61,11 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     )
 
 
-def _column(name: str, chunks: Any) -> Cells:
+def _column(name: str, chunks: Any, is_index: bool) -> Cells:
     stored = chunks.combine_chunks()
     if pa.types.is_string_view(stored.type):  # Arrow cannot take rows from these.
         stored = stored.cast(pa.large_string())
-    if name.startswith("__index_level_"):
+    if is_index or name.startswith("__index_level_"):
         return Cells(name, stored, Kind.IDENTIFIER)
     if pa.types.is_dictionary(stored.type):
         return Cells(name, stored, Kind.CATEGORY, tuple(Cells(name, stored.dictionary).text.to_pylist()))

@@ -18,6 +18,7 @@ from tabsift.io.values.missing import are_answers, marked_missing
 from tabsift.io.values.numbers import are_codes, read_numbers
 from tabsift.runtime.arrays import Floats, Mask
 from tabsift.runtime.errors import InputError, listing
+from tabsift.table.durations import MOST_SLOTS, read_durations
 from tabsift.table.kinds import named_like_identifier, spells_numbers
 from tabsift.table.schema import Kind
 
@@ -96,6 +97,8 @@ class _Reader:
         for cells in self.grid.columns:
             if (typed := self._typed(cells)) is not None:
                 meanings[cells.name] = typed
+                if cells.stored.null_count:
+                    self.gaps_among_numbers.add("")
                 continue
             column = self._spelled(cells)
             if column.readings is not None:
@@ -157,6 +160,14 @@ class _Reader:
         fixed, known = self._kind(cells), column.known
         if fixed is Kind.CATEGORY or not (fixed or matches(known[:_SAMPLE], r"(?s).*\pN.*").any()):
             return column
+        may_be_times = fixed is Kind.NUMBER or (not fixed and len(known) > MOST_SLOTS)
+        if (
+            may_be_times
+            and matches(known[:1], ".*:.*").any()
+            and (seconds := read_durations(known.to_pandas())) is not None
+        ):
+            self.remarks["times, in seconds", "--categorical", False].append(repr(cells.name))
+            return replace(column, kind=Kind.NUMBER, readings=Readings({".": seconds, ",": seconds}))
         for kind in [fixed] if fixed else [Kind.NUMBER, Kind.DATE]:
             if (
                 not fixed

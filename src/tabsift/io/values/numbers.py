@@ -11,7 +11,10 @@ from tabsift.io.grid import matches
 from tabsift.io.values.distinct import Readings, as_floats, parts_of
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
-_MEASURE = r"%|[kmμ]?g|lbs?|[kcm]?m[23]?|m?[lL]|m?s|min|h|°[CF]?|kWh?|km/h|mph|days?|months?|years?"
+_MEASURE = (
+    r"%|[kmμ]?g|lbs?|oz|[kcm]?m[23]?|ft|in|mi|m?[lL]|m?s|h|°[CF]?|kWh?|km/h|mph|kcal|mmHg|bpm|kg/m2"
+    r"|(?:[mμnp]?(?:g|mol)|I?U|mEq)/[dm]?[lL]|(?:sec|second|min|minute|hr|hour|day|week|month|yr|year)s?"
+)
 _DECORATED = (
     rf"(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY}|) ?(?P<inner>[-+(]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<power>[eE][+-]?\d+|)"
