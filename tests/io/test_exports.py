@@ -34,3 +34,10 @@ def test_times_units_and_zero_dates(save):
     rows[0][3], rows[2][3] = "0000-00-00", "2024-01-03"
     table = read_source(save([["call", "pressure", "sugar", "seen", "class"], *rows])).table
     np.testing.assert_array_equal(table.cells[:2], [[30, 90, 0.5, np.nan], [90, 92, 1.5, 19724]])
+
+
+def test_births_with_short_years_stay_in_order_below_a_row_of_dashes(save):
+    rows = [[f"1/31/{year % 100:02}", year % 2] for year in range(1945, 2010)]
+    source = read_source(save([["born", "class"], ["-", ""], *rows]))
+    assert source.n_rows == len(rows)
+    assert (np.diff(source.table.cells[:, 0]) > 0).all()

@@ -66,7 +66,7 @@ def take(container: Any, rows: Ints | None = None, columns: Ints | None = None) 
 
 def _as_array(values: Any) -> Values:
     if np.ma.is_masked(values):
-        return np.where(values.mask, np.nan if values.dtype.kind in "iuf" else None, values.data)  # type: ignore[arg-type]
+        return pd.DataFrame(values).to_numpy().reshape(values.shape)
     if not isinstance(values, list | tuple):
         return np.asarray(values)
     # Plain conversion would turn a mixed list's NaN into the text "nan".

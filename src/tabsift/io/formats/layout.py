@@ -150,7 +150,8 @@ class _Sheet:
         figures = self.figures(rows[1:-1])
         if header >= 0:
             found["repeated header"] = self.copies(header, rows)
-            if len(rows) > 5 and self.names_figures(rows[0], rows[1:]):
+            unitless = set(self.row(rows[0])) <= {"", "-"}
+            if len(rows) > 5 and (unitless or self.names_figures(rows[0], rows[1:])):
                 found["units"].append(rows[0])
         for index in range(len(rows) - 1, max(1, len(rows) - 20), -1):
             row = rows[index]

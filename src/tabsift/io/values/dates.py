@@ -25,6 +25,8 @@ _MONTH_NAMES = "january february march april may june july august september octo
 _MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
 _JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d"}
 _JAVA_FIELDS |= {"HH": "%H", "mm": "%M", "ss": "%S", "SSS": "%f", "'": ""}
+#: Births before 1969, where the C library turns, are far commoner in tables than plans for the 2040s.
+_CENTURY_TURN = "40"
 _EPOCH = dt.date(1970, 1, 1)
 
 
@@ -70,7 +72,7 @@ def _day(text: str, order: str) -> float:
         month = str(months[0])
     else:
         return np.nan
-    century = {4: 0, 2: 1900 if year >= "69" else 2000}.get(len(year))
+    century = {4: 0, 2: 1900 if year >= _CENTURY_TURN else 2000}.get(len(year))
     with suppress(ValueError, OverflowError):
         if century is not None:
             return (dt.date(century + int(year), int(month), int(day)) - _EPOCH).days
