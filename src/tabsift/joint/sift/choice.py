@@ -13,8 +13,10 @@ from tabsift.runtime.context import Context
 
 #: A step harms when it loses this much against the untouched table, and more than chance explains.
 HARM, BALANCED_HARM = 0.02, 0.04
-#: Chance, in standard errors. Passing over a cautious step brings wrong labels back, so it takes more.
-_FOUND_CHANCE, _CAUTIOUS_CHANCE, _BALANCED_CHANCE = 1.0, 1.6, 2.2
+#: Where the untouched table seldom errs, less is harm: a quarter of its error, down to this.
+LEAST_HARM = 0.008
+#: Chance, in standard errors. In a noisy table, passing a cautious step brings wrong labels back.
+_CHANCE, _NOISY_CHANCE, _BALANCED_CHANCE = 1.0, 1.8, 2.5
 #: The recall of a smaller class is mostly luck.
 _LEAST_JUDGED_CLASS = 10
 
@@ -31,12 +33,14 @@ class Path:
     untouched: Step
     labels: Ints
     repeats: int = 1
+    noisy: bool = False
 
     def harms(self, step: Step) -> bool:
         """Whether the step loses accuracy, or balanced accuracy, against the untouched table."""
         losses = step.wrong.astype(float) - self.untouched.wrong
-        chance = _FOUND_CHANCE if step in self.found else _CAUTIOUS_CHANCE
-        if self._exceeds(losses, np.ones(len(losses)), HARM, chance):
+        limit = min(HARM, max(LEAST_HARM, self.untouched.error / 4))
+        chance = _NOISY_CHANCE if self.noisy and step not in self.found else _CHANCE
+        if self._exceeds(losses, np.ones(len(losses)), limit, chance):
             return True
         sizes = np.bincount(self.labels)[self.labels]
         judged = sizes >= _LEAST_JUDGED_CLASS * self.repeats

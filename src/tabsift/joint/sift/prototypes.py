@@ -29,7 +29,7 @@ MOST_SUSPICION = 0.08
 #: Beyond this many rows, the anchor and the column price grow in proportion.
 _PRICED_ROWS = 1000
 _COARSER_STEPS = 4
-_MOST_CONDENSED = 50_000
+_NOISY = 0.08
 _SCARCE_CLASS = 5
 #: Small tables repeat their folds, or the luck of one shuffle would choose the size.
 _HELD_OUT_WANTED, _MOST_REPEATS = 500, 4
@@ -73,13 +73,17 @@ def prototype_path(table: Table, budget: Budget, seed: int, context: Context) ->
             Selection(guide.credible_rows(MOST_SUSPICION), path[-1].columns)
             for guide, path in zip(guides, paths, strict=True)
         ]
-        if pooled <= _MOST_CONDENSED:
-            for pools in (credible, [guide.table.everything for guide in guides]):
-                pairs = zip(guides, pools, strict=True)
-                yield validation.step(None, [_condensed(guide.table, pool, context) for guide, pool in pairs])
-        yield validation.step(None, credible)
+        whole = [guide.table.everything for guide in guides]
+        # Condensing every row keeps the wrong labels, so a noisy table tries it last.
+        later = [(credible, False), (whole, True)] if noisy else [(whole, True), (credible, False)]
+        for pools, condense in [(credible, True), *later]:
+            pairs = zip(guides, pools, strict=True)
+            yield validation.step(
+                None, [_condensed(g.table, pool, context) if condense else pool for g, pool in pairs]
+            )
 
-    return Path(found, cautious(), validation.untouched(None), validation.labels, repeats)
+    noisy = bool(validation.guides[-1].suspicion.mean() > _NOISY)
+    return Path(found, cautious(), validation.untouched(None), validation.labels, repeats, noisy)
 
 
 def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
