@@ -91,7 +91,7 @@ def test_the_smallest_step_near_the_best_wins():
 
 
 def test_harm_is_a_real_loss_in_either_accuracy():
-    path = Path([], iter(()), step_wrong_on([]), np.repeat([0, 1], [970, 30]))
+    path = Path([step_wrong_on([])], iter(()), step_wrong_on([]), np.repeat([0, 1], [970, 30]))
     assert not path.harms(step_wrong_on(range(5)))
     assert path.harms(step_wrong_on(range(15)))
     assert path.harms(step_wrong_on(range(993, 1000)))

@@ -16,7 +16,7 @@ HARM, BALANCED_HARM = 0.02, 0.04
 #: Where the untouched table seldom errs, less is harm: a quarter of its error, down to this.
 LEAST_HARM = 0.008
 #: Chance, in standard errors. In a noisy table, passing a cautious step brings wrong labels back.
-_CHANCE, _NOISY_CHANCE, _BALANCED_CHANCE = 1.0, 1.8, 2.5
+_CHANCE, _CAUTIOUS_CHANCE, _NOISY_CHANCE, _BALANCED_CHANCE = 1.0, 1.5, 2.0, 2.5
 #: The recall of a smaller class is mostly luck.
 _LEAST_JUDGED_CLASS = 10
 
@@ -38,8 +38,12 @@ class Path:
     def harms(self, step: Step) -> bool:
         """Whether the step loses accuracy, or balanced accuracy, against the untouched table."""
         losses = step.wrong.astype(float) - self.untouched.wrong
-        limit = min(HARM, max(LEAST_HARM, self.untouched.error / 4))
-        chance = _NOISY_CHANCE if self.noisy and step not in self.found else _CHANCE
+        limit, chance = min(HARM, max(LEAST_HARM, self.untouched.error / 4)), _CHANCE
+        # A cautious step that improves on the search is judged more mildly, since the next is far larger.
+        if step.error < min(found.error for found in self.found) and step not in self.found:
+            limit, chance = HARM, _CAUTIOUS_CHANCE
+        if self.noisy and step not in self.found:
+            chance = _NOISY_CHANCE
         if self._exceeds(losses, np.ones(len(losses)), limit, chance):
             return True
         sizes = np.bincount(self.labels)[self.labels]
