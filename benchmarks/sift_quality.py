@@ -1,14 +1,9 @@
-"""Sift against its targets. Name any of the parts: suite, others, logistic, forest, ablation."""
+"""Sift against its targets. Name any of the parts: suite, others, logistic, forest."""
 
 import argparse
-from contextlib import nullcontext
-from unittest.mock import patch
-
-import numpy as np
 
 from benchmarks.common import LARGE, OTHERS, ROFS_SUITE, path_of, print_table
 from tabsift import run_study
-from tabsift.joint.sift import guide, problem, prototypes
 
 NOISE = (0.0, 0.15)
 MEASURES = ["error", "balanced_error", "rows_kept", "columns_kept", "cells_kept", "flips_kept"]
@@ -99,34 +94,11 @@ def for_classifier(name, seeds):
     )
 
 
-def ablation(seeds):
-    def given_labels(table, assessment):
-        hard, nothing = np.eye(table.n_classes)[table.labels], np.zeros(table.n_rows)
-        return guide.Guide(table, hard, hard, nothing, np.argsort(-assessment.importance, kind="stable"))
-
-    changes = {
-        "Nothing": nullcontext(),
-        "Soft labels": patch.object(guide.Guide, "of", given_labels),
-        "Synthetic points": patch.object(problem, "POINTS", 0),
-        "Jitter": patch.object(problem, "JITTER", 0),
-        "Weight for small classes": patch.object(problem, "BALANCE", 0),
-        "The bar on suspect prototypes": patch.object(prototypes, "MOST_SUSPICION", 1),
-    }
-
-    def rows():
-        for name, change in changes.items():
-            with change:  # One process, so that the change reaches every cell.
-                yield [name, *headline(study(ROFS_SUITE, seeds[0], ["sift"], n_jobs=1))]
-
-    print_table(["Taken away", *HEADLINE], rows())
-
-
 PARTS = {
     "suite": suite,
     "others": others,
     "logistic": lambda seeds: for_classifier("logistic", seeds),
     "forest": lambda seeds: for_classifier("forest", seeds),
-    "ablation": ablation,
 }
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def prototype_path(table: Table, budget: Budget, seed: int, context: Context) ->
     def trace(guide: Guide) -> list[Selection]:
         rng = np.random.default_rng(seed)
         sample = stratified_sample(guide.table.labels, size, rng)
-        found = _prototypes_by_price(guide.take(sample), levels, anchor, budget, rng, context)
+        found = prototypes_by_price(guide.take(sample), levels, anchor, budget, rng, context)
         return [Selection(sample[selection.rows], selection.columns) for selection in found]
 
     paths = context.map(trace, validation.guides, "Choosing prototypes")
@@ -93,7 +93,7 @@ def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
     return Selection(pool.rows[np.union1d(CNN().select_rows(pooled, context), scarce)], pool.columns)
 
 
-def _prototypes_by_price(
+def prototypes_by_price(
     guide: Guide, levels: list[float], anchor: int, budget: Budget, rng: np.random.Generator, context: Context
 ) -> list[Selection]:
     """A selection for each price: first at the anchor, then outward from it in both directions."""
@@ -110,5 +110,5 @@ def _prototypes_by_price(
     def walk(outward: list[Search]) -> list[Selection]:
         return list(accumulate(outward, lambda found, search: search.from_neighbour(found), initial=start))
 
-    coarser, finer = context.map(walk, [searches[anchor - 1 :: -1], searches[anchor + 1 :]])
+    coarser, finer = context.map(walk, [searches[:anchor][::-1], searches[anchor + 1 :]])
     return [Selection(candidates[found.rows], found.columns) for found in (*coarser[:0:-1], *finer)]
