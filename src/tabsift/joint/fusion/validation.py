@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import warnings
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from tabsift.joint.trial_fits import no_warnings
 from tabsift.learners import train
 from tabsift.neighbors import Neighbors
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context
-from tabsift.runtime.shared_setting import SharedSetting
 from tabsift.table import Selection, Table
-
-#: A classifier's complaints about a piece of a few rows are nothing that its user could mend.
-_no_warnings = SharedSetting(lambda: warnings.catch_warnings(action="ignore"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +62,7 @@ class Validation:
     def judge(self, selection: Selection, context: Context) -> Piece:
         """Score a selection. One too small for the classifier gets every row wrong."""
         try:
-            with _no_warnings if self.own_rows is None else nullcontext():
+            with no_warnings if self.own_rows is None else nullcontext():
                 return self._judge(selection, context)
         except ValueError:
             return Piece(selection, np.zeros(self.scored.n_rows, dtype=bool))

@@ -13,6 +13,7 @@ from tabsift.joint.sift.choice import choose
 from tabsift.joint.sift.prototypes import prototype_path
 from tabsift.joint.sift.thinning import thinning_path
 from tabsift.joint.sift.validation import Step
+from tabsift.joint.trial_fits import no_warnings
 from tabsift.learners import CLASSIFIER, is_one_nn
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Table
@@ -109,7 +110,8 @@ class Sift(JointSelector):
         if one_nn:
             path = prototype_path(table, budget, seed, context)
         else:
-            path = thinning_path(table, self.classifier, tolerance, budget, seed, context)
+            with no_warnings:
+                path = thinning_path(table, self.classifier, tolerance, budget, seed, context)
         return Sifting(*choose(path, tolerance, budget, context))
 
     def select(self, table: Table, context: Context) -> Selection:

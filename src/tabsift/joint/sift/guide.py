@@ -64,9 +64,9 @@ class Guide:
         order = np.argsort(-self._own(self.soft_labels), kind="stable")
         return order[np.unique(self.table.labels[order], return_index=True)[1]]
 
-    def credible_rows(self, most_suspicion: float = 0.5) -> Ints:
+    def credible_rows(self, most_suspicion: float = 0.5, least_agreement: float = LEAST_AGREEMENT) -> Ints:
         """The rows whose label is neither suspect nor odd, and a representative of every class."""
-        credible = (self.suspicion <= most_suspicion) & (self.agreement >= LEAST_AGREEMENT)
+        credible = (self.suspicion <= most_suspicion) & (self.agreement >= least_agreement)
         return np.union1d(np.flatnonzero(credible), self.representatives)
 
     def _own(self, by_class: Floats) -> Floats:

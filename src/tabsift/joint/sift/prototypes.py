@@ -11,7 +11,7 @@ import numpy as np
 
 from tabsift.joint.sift.budget import Budget
 from tabsift.joint.sift.choice import Path
-from tabsift.joint.sift.guide import Guide
+from tabsift.joint.sift.guide import LEAST_AGREEMENT, Guide
 from tabsift.joint.sift.problem import pose_problem
 from tabsift.joint.sift.search import Search
 from tabsift.joint.sift.validation import Step, Validation
@@ -97,7 +97,8 @@ def prototypes_by_price(
     guide: Guide, levels: list[float], anchor: int, budget: Budget, rng: np.random.Generator, context: Context
 ) -> list[Selection]:
     """A selection for each price: first at the anchor, then outward from it in both directions."""
-    candidates = guide.credible_rows(MOST_SUSPICION)
+    # The noisier the table, the likelier that an odd label is a wrong one.
+    candidates = guide.credible_rows(MOST_SUSPICION, min(0.8, LEAST_AGREEMENT + 2 * guide.suspicion.mean()))
     problem, row_credit = pose_problem(guide, candidates, rng)
     column_price = COLUMN_PRICE * max(1.0, guide.table.n_rows / _PRICED_ROWS)
     searches = []
