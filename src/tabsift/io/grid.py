@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import InputError, suggestion
-from tabsift.table.schema import Kind
+from tabsift.table.schema import Conventions, Kind
 
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
 
@@ -52,6 +52,8 @@ class Cells:
         The format that an ARFF file declares for dates.
     meaning
         The cells as numbers, dates or categories, for writing to a format that has types.
+    is_percentage
+        Whether its numbers are written as 12%.
     """
 
     name: str
@@ -60,6 +62,7 @@ class Cells:
     declared: tuple[str, ...] = ()
     date_pattern: str | None = None
     meaning: pd.Series | None = None
+    is_percentage: bool = False
 
     @classmethod
     def of(cls, name: str, values: Iterable[Any]) -> Cells:
@@ -131,6 +134,8 @@ class Grid:
         What separates the cells of a delimited file.
     decimal
         A comma if the numbers have decimal commas.
+    conventions
+        What a model should remember of how the cells were read.
     arrow_schema
         A Parquet file's schema, with its metadata.
     """
@@ -141,6 +146,7 @@ class Grid:
     separator: str | None = None
     decimal: str | None = None
     arrow_schema: Any = None
+    conventions: Conventions = field(default_factory=Conventions)
 
     @property
     def names(self) -> list[str]:

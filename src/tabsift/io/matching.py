@@ -16,7 +16,7 @@ from tabsift.table.kinds import infer_kind
 
 
 def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAULTS) -> Source:
-    """Read rows to predict, with columns and categories matched to those of a model.
+    """Read rows to predict, with columns, categories and conventions matched to those of a model.
 
     The table has every row. Where the file has the target, a row of a known class has its label code.
     """
@@ -35,7 +35,7 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
     kinds = dict.fromkeys(names, Kind.IGNORED) | {target: Kind.CATEGORY}
     kinds |= {name: column.kind for name, column in features.items()}
     categories = {name: list(map(category_text, column.categories)) for name, column in features.items()}
-    grid = interpret(grid, options, kinds, {target: classes} | categories)
+    grid = interpret(grid, options, kinds, {target: classes} | categories, schema.conventions)
 
     frame, rows = grid.frame(), np.arange(grid.n_rows)
     table = encode_table(schema, frame[found].set_axis(schema.names, axis=1), by_name=True)

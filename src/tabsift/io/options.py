@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tabsift.runtime.errors import InputError, suggestion
 
-_CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd"), "totals": ("keep", "drop")}
+CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd"), "totals": ("keep", "drop")}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class ReadOptions:
         for name in ("ignore", "categorical", "numeric", "missing"):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
-        for name, choices in _CHOICES.items():
+        for name, choices in CHOICES.items():
             if (given := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{name} cannot be {given!r}. {suggestion(str(given), choices)}")
 

@@ -1,7 +1,7 @@
 """From a labelled file to a table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,8 @@ from tabsift.io.source import Source
 from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
-from tabsift.table import Kind, learn_table
-from tabsift.table.kinds import FIXED_KINDS
+from tabsift.table import Kind, SetAside, Table, learn_table
+from tabsift.table.kinds import FIXED_KINDS, infer_kind, unread_amount
 
 
 def read_table(path: PathLike, target: str | None = None, **options: Any) -> tuple[pd.DataFrame, pd.Series]:
@@ -102,12 +102,27 @@ class Reading:
             raise InputError(f"The target {labels.name!r} is empty: no row has a label.")
         if not known.all():
             features, labels = features[known], labels[known]
-        table = learn_table(features, labels, self.kinds)
-        identifiers = [column.name for column in table.schema.set_aside if column.kind is Kind.IDENTIFIER]
+        table = self._as_written(learn_table(features, labels, self.kinds))
+        identifiers = [c.name for c in table.schema.set_aside if self._names_rows(c, features[c.name])]
         positions, unlabelled = np.flatnonzero(known), np.flatnonzero(~known)
         return Source(
             self.name, str(labels.name), reason, table, positions, unlabelled, identifiers, self.grid
         )
+
+    def _as_written(self, table: Table) -> Table:
+        """The table, with how the file writes its cells, which their values no longer show."""
+        percentages = {cells.name for cells in self.grid.columns if cells.is_percentage}
+        columns = tuple(replace(c, is_percentage=c.name in percentages) for c in table.schema.columns)
+        schema = replace(table.schema, columns=columns, conventions=self.grid.conventions)
+        return replace(table, schema=schema)
+
+    def _names_rows(self, column: SetAside, values: pd.Series) -> bool:
+        """Whether a column is an identifier, or would be one if it were not ignored."""
+        if column.kind is not Kind.IGNORED:
+            return column.kind is Kind.IDENTIFIER
+        if any(cells.name == column.name and cells.kind is Kind.IDENTIFIER for cells in self.grid.columns):
+            return True
+        return infer_kind(column.name, values) is Kind.IDENTIFIER and not unread_amount(column.name, values)
 
 
 def _fixed_kinds(grid: Grid, options: ReadOptions, target: str | None) -> dict[str, Kind]:

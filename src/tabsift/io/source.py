@@ -34,7 +34,7 @@ class Source:
     unlabelled
         The data rows that have no label.
     identifiers
-        The columns that name rows.
+        The columns that name rows, ignored or not.
     """
 
     name: str

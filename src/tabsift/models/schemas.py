@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from tabsift.io.options import CHOICES
 from tabsift.models.fields import index, measurement, require, scalars, typed
 from tabsift.table import Column, Kind, Schema, SetAside
 from tabsift.table.cells import category_text
 from tabsift.table.learning import MAX_CLASSES, MAX_COLUMNS
+from tabsift.table.schema import Conventions
 
 #: The kinds of NumPy type that labels keep: booleans, numbers, dates and durations.
 _TYPED_LABELS = "biufMm"
@@ -24,7 +27,7 @@ def write_schema(schema: Schema) -> dict[str, Any]:
         "n_given": schema.n_given,
         "columns": [_heading(column) | _values(column) for column in schema.columns],
         "set_aside": [_heading(column) for column in schema.set_aside],
-    }
+    } | ({} if schema.conventions == Conventions() else {"reading": asdict(schema.conventions)})
 
 
 def read_schema(stored: dict[str, Any]) -> Schema:
@@ -36,7 +39,16 @@ def read_schema(stored: dict[str, Any]) -> Schema:
     classes = np.array(scalars(stored["classes"]), dtype=class_type)
     require(0 < len(classes) == len(set(classes)) <= MAX_CLASSES, "classes are absent or repeated")
     set_aside = tuple(SetAside(*_read_heading(entry, n_given)) for entry in typed(stored["set_aside"], list))
-    return Schema(columns, classes, n_given, typed(stored["target"], str), set_aside)
+    conventions = _read_conventions(stored["reading"]) if "reading" in stored else Conventions()
+    return Schema(columns, classes, n_given, typed(stored["target"], str), set_aside, conventions=conventions)
+
+
+def _read_conventions(stored: dict[str, Any]) -> Conventions:
+    for name in ("decimal", "date_order"):
+        require(stored[name] in (None, *CHOICES[name]), "a reading option is unknown")
+    markers = stored["missing"]
+    missing = None if markers is None else tuple(typed(marker, str) for marker in typed(markers, list))
+    return Conventions(missing, typed(stored["keep_case"], bool), stored["decimal"], stored["date_order"])
 
 
 def _heading(column: Column | SetAside) -> dict[str, Any]:

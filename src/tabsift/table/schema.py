@@ -86,6 +86,19 @@ class SetAside:
     position: int
 
 
+@dataclass(frozen=True)
+class Conventions:
+    """How the training file wrote its cells, so that new rows can be read alike.
+
+    The fields mean what those of `tabsift.io.ReadOptions` do.
+    """
+
+    missing: tuple[str, ...] | None = None
+    keep_case: bool = False
+    decimal: str | None = None
+    date_order: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Schema:
     """The features and classes of a table.
@@ -107,6 +120,7 @@ class Schema:
     target: str = "class"
     set_aside: tuple[SetAside, ...] = ()
     declared_classes: tuple[Any, ...] = ()
+    conventions: Conventions = field(default_factory=Conventions, repr=False)
 
     def take(self, columns: Ints) -> "Schema":
         """The schema of these features alone."""

@@ -31,7 +31,7 @@ def as_categories(
         return distinct.spellings.take(present).take(pa.array(codes, mask=codes < 0)).to_pandas(), []
     spellings = distinct.spellings.take(present).to_pylist()
     if declared:
-        meant = _declared_spellings(spellings, declared)
+        meant = _declared_spellings(spellings, declared, keep_case)
     else:
         meant = _commonest_spellings(spellings, distinct.counts[present].tolist(), keep_case)
     categories = pd.Index(list(dict.fromkeys([*declared, *meant])), dtype=str)
@@ -53,12 +53,13 @@ def _commonest_spellings(spellings: list[str], counts: list[int], keep_case: boo
     return [commonest[group] for group in keys]
 
 
-def _declared_spellings(spellings: list[str], declared: Sequence[str]) -> list[str]:
+def _declared_spellings(spellings: list[str], declared: Sequence[str], keep_case: bool) -> list[str]:
     exact = set(declared)
     if exact.issuperset(spellings):
         return spellings
+    loosely: Callable[[str], str] = tidied if keep_case else _loosely
     # A spreadsheet that has opened the file turns the code 0012 into 12.
-    keys: list[Callable[[str], str]] = [str, tidied, _loosely, lambda text: _loosely(text).lstrip("0")]
+    keys: list[Callable[[str], str]] = [str, tidied, loosely, lambda text: loosely(text).lstrip("0")]
     known = [(key, {key(text): text for text in reversed(declared)}) for key in keys]
     return [next((seen[key(text)] for key, seen in known if key(text) in seen), text) for text in spellings]
 

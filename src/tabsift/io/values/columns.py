@@ -20,7 +20,7 @@ from tabsift.runtime.arrays import Floats, Mask
 from tabsift.runtime.errors import InputError, listing
 from tabsift.table.durations import MOST_SLOTS, read_durations
 from tabsift.table.kinds import named_like_identifier, spells_numbers
-from tabsift.table.schema import Kind
+from tabsift.table.schema import Conventions, Kind
 
 _SAMPLE = 300
 #: A column with this share of numbers is meant as numbers, and what else it holds is a mistake.
@@ -58,6 +58,7 @@ def interpret(
     options: ReadOptions,
     kinds: Mapping[str, Kind],
     categories: Mapping[str, Sequence[str]] | None = None,
+    trained: Conventions | None = None,
 ) -> Grid:
     """The grid with each column's `meaning`, and with the decisions that were made.
 
@@ -67,13 +68,22 @@ def interpret(
         Kinds that the user or a model fixes. An ignored column is never a cause for error.
     categories
         The values that a model knows, by column.
+    trained
+        How a model's training file was read. `options` win over it, and for the decimal mark and the date
+        order so does this file's own evidence.
     """
-    reader = _Reader(grid, options, kinds, categories or {})
+    trained = trained or Conventions()
+    missing = trained.missing if options.missing is None else options.missing
+    options = replace(options, missing=missing, keep_case=options.keep_case or trained.keep_case)
+    reader = _Reader(grid, options, kinds, categories or {}, trained)
     columns = reader.read()
     pa.default_memory_pool().release_unused()
     decisions = grid.decisions + reader.decisions()
     decimal = "," if "," in reader.followed[Kind.NUMBER] else None
-    return replace(grid, columns=columns, decisions=decisions, decimal=decimal)
+    orders = list(reader.followed[Kind.DATE])
+    order = options.date_order or (orders[0] if len(orders) == 1 else None)
+    conventions = Conventions(options.missing, options.keep_case, options.decimal or decimal, order)
+    return replace(grid, columns=columns, decisions=decisions, decimal=decimal, conventions=conventions)
 
 
 class _Reader:
@@ -83,8 +93,10 @@ class _Reader:
         options: ReadOptions,
         kinds: Mapping[str, Kind],
         categories: Mapping[str, Sequence[str]],
+        trained: Conventions,
     ) -> None:
         self.grid, self.options, self.kinds, self.categories = grid, options, kinds, categories
+        self.trained = trained
         self.evident: dict[Kind, set[str]] = defaultdict(set)
         self.followed: dict[Kind, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.gaps_among_numbers: set[str] = set()
@@ -93,7 +105,7 @@ class _Reader:
 
     def read(self) -> list[Cells]:
         meanings: dict[str, pd.Series] = {}
-        waiting = []
+        waiting, percentages = [], set()
         for cells in self.grid.columns:
             if (typed := self._typed(cells)) is not None:
                 meanings[cells.name] = typed
@@ -104,6 +116,8 @@ class _Reader:
             if column.readings is not None:
                 self.gaps_among_numbers.update(column.markers)
                 self.evident[column.kind].update(filter(None, [column.readings.evident]))
+                if column.readings.is_percentage:
+                    percentages.add(cells.name)
             if column.readings is None or (column.readings.ambiguous.any() and not column.readings.evident):
                 waiting.append(column)
             else:
@@ -112,7 +126,10 @@ class _Reader:
         asked = {name for name, kind in self.kinds.items() if kind is Kind.CATEGORY} - set(self.categories)
         return [
             replace(
-                cells, meaning=meanings[cells.name], kind=Kind.CATEGORY if cells.name in asked else cells.kind
+                cells,
+                meaning=meanings[cells.name],
+                kind=Kind.CATEGORY if cells.name in asked else cells.kind,
+                is_percentage=cells.name in percentages,
             )
             for cells in self.grid.columns
         ]
@@ -127,6 +144,9 @@ class _Reader:
             ]
         if gaps := sorted((self.gaps | self.gaps_among_numbers) - {""}):
             made.append(Decision("missing cells", f"marked {listing(list(map(repr, gaps)))}", "--missing"))
+        if lapsed := [repr(m) for m in self.trained.missing or () if m not in (self.options.missing or ())]:
+            choice = f"no longer marked {listing(lapsed)} as in training, since --missing replaces that list"
+            made.append(Decision("missing cells", choice, "", notable=True))
         for (topic, option, notable), said in self.remarks.items():
             made.append(Decision(topic, listing(said, 4), option, notable))
         return made
@@ -197,6 +217,11 @@ class _Reader:
     def _readings(self, cells: Cells, kind: Kind, text: Any) -> Readings:
         if kind is Kind.NUMBER:
             return read_numbers(text)
+        if self.options.date_order is None and self.trained.date_order == "ymd":
+            # 24/01/02 would pass for day first, so no ambiguity would ever call on the model's order.
+            readings = read_dates(text, "ymd", cells.date_pattern)
+            if readings.readable.all():
+                return readings
         return read_dates(text, self.options.date_order, cells.date_pattern)
 
     def _meaning(self, column: _Spelled) -> pd.Series:
@@ -239,16 +264,22 @@ class _Reader:
             return "."
         if len(self.evident[column.kind]) == 1:
             return next(iter(self.evident[column.kind]))
+        trained = self.trained.decimal if is_number else self.trained.date_order
+        if trained in readings.fitting:
+            return self._assumed(column, readings, trained, ", as in training")
         if pointed and self.grid.separator != ";":
             return "."
         # Where the comma is decimal, spreadsheets separate cells with semicolons.
         usual = "." if is_number and self.grid.separator == "," else readings.usual
-        if usual:
-            topic, option = _CONVENTION[column.kind]
-            example = column.known.filter(readings.ambiguous)[0].as_py()
-            said = f"{_WORDS[usual]} for {example!r} in {column.cells.name!r}"
-            self.remarks[f"likely {topic}", option, True].append(said)
-        return usual
+        return usual and self._assumed(column, readings, usual)
+
+    def _assumed(self, column: _Spelled, readings: Readings, convention: str, why: str = "") -> str:
+        """Report a convention that the file does not prove."""
+        topic, option = _CONVENTION[column.kind]
+        example = column.known.filter(readings.ambiguous)[0].as_py()
+        said = f"{_WORDS[convention]} for {example!r} in {column.cells.name!r}{why}"
+        self.remarks[f"likely {topic}", option, True].append(said)
+        return convention
 
     def _categories(self, column: _Spelled) -> pd.Series:
         name, spellings = column.cells.name, column.distinct.spellings

@@ -46,11 +46,14 @@ class Readings:
         The convention to follow if nothing in the file speaks for another.
     fault
         Why the values cannot be compared, though each can be read.
+    is_percentage
+        Whether they are written as 12%.
     """
 
     under: dict[str, Floats]
     usual: str | None = None
     fault: str = ""
+    is_percentage: bool = False
 
     @cached_property
     def readable(self) -> Mask:

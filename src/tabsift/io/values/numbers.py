@@ -56,7 +56,7 @@ def read_numbers(text: Any) -> Readings:
     fault = (
         f"mixes the units {' and '.join(sorted(unit or 'none' for unit in used))}" if len(used) > 1 else ""
     )
-    return Readings(under, _usual_mark(part["digits"], units, readings), fault)
+    return Readings(under, _usual_mark(part["digits"], units, readings), fault, is_percentage=used == {"%"})
 
 
 def are_codes(text: Any) -> bool:
