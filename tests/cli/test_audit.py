@@ -198,7 +198,42 @@ def test_no_file_is_lost():
 
 def test_a_table_that_cannot_be_judged_is_an_error():
     Path("t.csv").write_text("size,class\n1.5,a\n2.5,a\n3.5,b\n")
-    assert "No label can be judged" in run("audit t.csv", 2).stderr
+    assert (
+        "No label can be judged"
+        in run("audit t.csv --output o.csv --suspects r.csv --report r.html", 2).stderr
+    )
+    assert [path.name for path in Path().iterdir()] == ["t.csv"]
+
+
+@pytest.mark.parametrize(("sizes", "wrong"), [((970, 30), [0, 1, 2, 970, 971]), ((22, 22, 2, 1), [0, 22])])
+def test_well_separated_tables_are_conclusive_however_uneven(sizes, wrong):
+    codes = np.repeat(np.arange(len(sizes)), sizes)
+    cells = np.random.default_rng(0).normal(6 * np.eye(4)[codes])
+    codes[wrong] = 1 - codes[wrong]
+    pd.DataFrame(cells, columns=list("pqrs")).assign(label=codes).to_csv("t.csv", index=False)
+    found = json.loads(run("audit t.csv --json").stdout)
+    assert found["conclusive"] and found["flagged"] == wrong
+
+
+def test_parameters_reach_the_classifier():
+    write_table()
+    line = "audit t.csv --target kind --json --classifier 1nn"
+    scores = [json.loads(run(f"{line} --param n_neighbors={k}").stdout)["scores"] for k in (3, 15)]
+    assert scores[0] != scores[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--param C=1", "--classifier"),
+        ("--classifier logistic --param max_itr=5", "'max_iter'"),
+        ("--classifier logistic --param C=-1", "'C'"),
+        ("--classifier 1nn --param n_neighbors=0", "n_neighbors"),
+    ],
+)
+def test_a_bad_parameter_is_explained(options, message):
+    write_table()
+    assert message in run(f"audit t.csv --target kind {options}", 2).stderr
 
 
 @pytest.mark.parametrize("decision", ["", "keep", "relabel"])

@@ -58,13 +58,15 @@ def test_no_rare_class_disappears(run, command, n_rows, n_classes):
     assert set(pd.read_csv("o.csv")["label"]) == set(y)
 
 
-def test_an_inconclusive_audit_fails_but_delivers(run):
+def test_an_inconclusive_audit_succeeds_and_says_so(run):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.random((400, 3)), columns=list("abc"))
     table.assign(label=np.where(rng.random(400) < 0.15, "left", "stayed")).to_csv("t.csv", index=False)
-    result = run("audit t.csv --top 5 --suspects r.csv --output o.csv --no-check --json", 1)
+    result = run("audit t.csv --top 5 --suspects r.csv --output o.csv --no-check --json")
     assert json.loads(result.stdout)["conclusive"] is False and "inconclusive" in result.stderr
     assert (len(pd.read_csv("r.csv")), len(pd.read_csv("o.csv"))) == (5, 400)
+    text = run("audit t.csv").stdout
+    assert text.startswith("Inconclusive") and "Flagged 0" not in text
 
 
 @pytest.mark.parametrize(

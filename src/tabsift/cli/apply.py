@@ -29,8 +29,7 @@ if TYPE_CHECKING:
 @click.option(
     "--new-classes", is_flag=True, help="Allow relabelling to classes that the table does not have."
 )
-@options.force
-@options.as_json
+@options.shared(idle=("seed", "jobs"))
 @reading_options
 def command(
     file: Path,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +11,7 @@ import click
 
 from tabsift.cli import options
 from tabsift.cli.reading import ReadingCommand, open_source, reading_options
-from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.runtime.errors import InputError, counted, listing, suggestion
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
@@ -36,11 +38,9 @@ _SHOWN_FINDINGS = 5
 @click.option(
     "--classifier", type=options.CLASSIFIERS, help="Judge labels by this model instead of the built-in panel."
 )
-@options.seed
-@options.jobs
+@options.parameters("--classifier, as scikit-learn names it")
 @options.scheduler
-@options.force
-@options.as_json
+@options.shared()
 @reading_options
 def command(
     file: Path,
@@ -51,6 +51,7 @@ def command(
     judged_for: str,
     no_check: bool,
     classifier: str | None,
+    parameters: dict[str, Any],
     seed: int,
     jobs: int,
     scheduler: str | None,
@@ -60,7 +61,7 @@ def command(
 ) -> None:
     """Rank the labels that are probably wrong, and say why.
 
-    If the columns say too little to tell mistakes from chance, the exit code is 1.
+    If the columns say too little to tell mistakes from chance, it says so and flags nothing.
     """
     import numpy as np
 
@@ -73,16 +74,17 @@ def command(
     from tabsift.labels.review import write_review
     from tabsift.study.verdict import judge
 
+    model = _configured(classifier, parameters)
     check_outputs({"table": file}, force, output=output, suspects=suspects, report=report)
     source = open_source(str(file), reading)
     if source.table.class_counts.max() < LEAST_CLASS:
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
 
     def clean(table: Table, context: Context) -> Selection:
-        return audit_table(table, context, seed, classifier).cleaned
+        return audit_table(table, context, seed, model).cleaned
 
-    with running(jobs, scheduler) as context:
-        found = audit_table(source.table, context, seed, classifier, positions=source.positions)
+    with running(jobs, scheduler) as context, _blaming(parameters):
+        found = audit_table(source.table, context, seed, model, positions=source.positions)
         listed = found.suspects if top is None else found.ranking[:top]
         verdict = judge(source.table, clean, judged_for, context, seed) if output and not no_check else None
         if suspects:
@@ -108,7 +110,32 @@ def command(
         tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.")
     if not found.conclusive:
         tell("The audit was inconclusive, so wrong labels may remain. --top N lists the most doubtful rows.")
-        click.get_current_context().exit(1)
+
+
+def _configured(classifier: str | None, parameters: dict[str, Any]) -> Any:
+    from tabsift.learners import resolve_classifier
+
+    if not parameters:
+        return classifier
+    if classifier is None:
+        raise InputError("--param sets parameters of --classifier. The built-in panel has none.")
+    model = resolve_classifier(classifier)
+    known = model.get_params(deep=False)
+    for name in parameters:
+        if name not in known:
+            raise InputError(f"{classifier} has no parameter {name!r}. {suggestion(name, known)}")
+    return model.set_params(**parameters)
+
+
+@contextmanager
+def _blaming(parameters: dict[str, Any]) -> Iterator[None]:
+    """scikit-learn refuses a value, or two that clash, only once it fits."""
+    try:
+        yield
+    except ValueError as error:
+        if isinstance(error, InputError) or not parameters:
+            raise
+        raise InputError(f"The classifier cannot run with this --param: {error}") from error
 
 
 def _as_dict(source: Source, found: Audit) -> dict[str, Any]:

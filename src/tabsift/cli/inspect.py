@@ -21,7 +21,7 @@ _WIDEST = 70
 @click.command("inspect", cls=ReadingCommand)
 @options.file
 @reading_options
-@options.as_json
+@options.shared(idle=("seed", "jobs", "force"))
 def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
     """Show how a file is read: its columns, classes and decisions.
 

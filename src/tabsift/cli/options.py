@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -35,23 +36,44 @@ def for_classifier(name: str, help: str) -> Any:
 
 
 file = click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
-parameters = click.option(
-    "--param",
-    "parameters",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=_parse_parameters,
-    help="Set a parameter of the method; `tabsift methods` lists them. May be repeated.",
-)
-seed = click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    metavar="N",
-    default=0,
-    help="Seed of every random choice.  [default: 0]",
-)
-jobs = click.option("--jobs", type=int, default=-1, metavar="N", help="Cores to use.  [default: all]")
-scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
-force = click.option("--force", is_flag=True, help="Replace output files that exist.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 report = output_path("--report", "Write a self-contained HTML report.", "FILE.html")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "seed": {
+        "type": click.IntRange(0, 2**32 - 1),
+        "metavar": "N",
+        "default": 0,
+        "help": "Seed of every random choice.  [default: 0]",
+    },
+    "jobs": {"type": int, "default": -1, "metavar": "N", "help": "Cores to use.  [default: all]"},
+    "force": {"is_flag": True, "help": "Replace output files that exist."},
+}
+_IDLE: dict[str, Any] = {"expose_value": False, "help": "No effect here; accepted for the sake of scripts."}
+
+seed, force = (click.option(f"--{name}", **_SHARED[name]) for name in ("seed", "force"))
+
+
+def shared(idle: Collection[str] = ()) -> Callable[[Any], Any]:
+    """--seed, --jobs, --force and --json, for every command that reads a table. The `idle` never reach it."""
+
+    def add(command: Any) -> Any:
+        as_json(command)
+        for name, settings in reversed(_SHARED.items()):
+            click.option(f"--{name}", **(settings | _IDLE if name in idle else settings))(command)
+        return command
+
+    return add
+
+
+def parameters(of: str = "the method; `tabsift methods` lists them") -> Any:
+    """The option ``--param``."""
+    return click.option(
+        "--param",
+        "parameters",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_parse_parameters,
+        help=f"Set a parameter of {of}. May be repeated.",
+    )

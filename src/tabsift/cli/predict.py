@@ -24,15 +24,15 @@ _PLURALS = {"probability": "probabilities", "match": "matches"}
 @options.file
 @options.output_path("--output", "Write the table with each row's prediction and the reason for it.")
 @reading_options
-@options.jobs
-@options.force
-@options.as_json
+@options.scheduler
+@options.shared(idle=("seed",))
 def command(
     model_file: Path,
     file: str,
     output: Path | None,
     reading: ReadOptions,
     jobs: int,
+    scheduler: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -51,7 +51,7 @@ def command(
     source = read_for_schema(file, model.schema_.take(model.columns_read()), reading)
     tell_decisions(source)
     _tell_surprises(source)
-    with running(jobs) as context:
+    with running(jobs, scheduler) as context:
         answers = model.reasons(model.widened(source.table), context)
 
     labels, n_labelled = source.table.labels, source.n_rows - len(source.unlabelled)

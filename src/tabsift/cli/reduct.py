@@ -28,14 +28,11 @@ _ALTERNATIVES_SHOWN = 5
     help="reductsim, quickreduct, ant or testors.",
     show_default=True,
 )
-@options.parameters
+@options.parameters()
 @options.output_path("--output", "Write every row with the kept columns, the target and any identifiers.")
 @reading_options
-@options.seed
-@options.jobs
 @options.scheduler
-@options.force
-@options.as_json
+@options.shared()
 def command(
     file: str,
     method: str,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +12,8 @@ from tabsift.cli.reading import ReadingCommand, open_source, reading_options
 from tabsift.runtime.errors import counted
 
 if TYPE_CHECKING:
-    from tabsift.io import ReadOptions, Source
+    from tabsift.io import ReadOptions
     from tabsift.study.rule_check import RuleCheck
-    from tabsift.table import Table
 
 
 @click.command("rules", cls=ReadingCommand)
@@ -25,17 +23,15 @@ if TYPE_CHECKING:
     metavar="NAME",
     help="c45, irbasir, irbasirred, lem2, modlem or explore.  [default: c45, simplified to a short list]",
 )
-@options.parameters
+@options.parameters()
 @click.option("--clean", is_flag=True, help="First drop the rows that the audit flags.")
 @click.option("--no-check", is_flag=True, help="Skip measuring accuracy on held-out rows.")
 @options.output_path("--model", "Save the rules for `tabsift predict`.", "FILE.json")
 @options.output_path("--sql", "Write the rules as one SQL CASE expression.", "FILE.sql")
 @options.report
 @reading_options
-@options.seed
-@options.jobs
-@options.force
-@options.as_json
+@options.scheduler
+@options.shared()
 def command(
     file: str,
     method: str | None,
@@ -48,6 +44,7 @@ def command(
     reading: ReadOptions,
     seed: int,
     jobs: int,
+    scheduler: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -62,9 +59,9 @@ def command(
     learner = build_learner(method, parameters, seed)
     check_outputs({"table": file}, force, model=model, sql=sql, report=report)
     source = open_source(file, reading)
-    with running(jobs) as context:
+    with running(jobs, scheduler) as context:
         note_findings(source.table, context, source.positions)
-        result = learn_rules(_with_percentages(source), learner, context, clean, not no_check, seed)
+        result = learn_rules(source.table, learner, context, clean, not no_check, seed)
     if sql:
         with atomic_output(sql, force) as partial:
             partial.write_bytes(result.model.to_sql().encode() + b"\n")
@@ -84,21 +81,6 @@ def command(
         show_json(how | result.to_dict() | {"dropped": dropped, "notes": context.notes})
     else:
         _show(result)
-
-
-def _with_percentages(source: Source) -> Table:
-    """The table, with the columns marked that the file writes as 12%. Its reader has refused mixed units."""
-    import numpy as np
-
-    from tabsift.table import Kind
-
-    table, columns = source.table, []
-    for column, cells in zip(table.schema.columns, table.cells.T, strict=True):
-        if column.kind is Kind.NUMBER:
-            largest = source.positions[np.nan_to_num(np.abs(cells)).argmax()]
-            column = replace(column, is_percentage="%" in source.text([largest], [column.name])[0][0])
-        columns.append(column)
-    return replace(table, schema=replace(table.schema, columns=tuple(columns)))
 
 
 def _show(result: RuleCheck) -> None:

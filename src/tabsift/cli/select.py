@@ -22,17 +22,14 @@ if TYPE_CHECKING:
 @options.for_classifier("classifier", "The classifier that will learn from the result.")
 @click.option("--max-rows", type=click.IntRange(1), metavar="N", help="Keep at most this many rows.")
 @click.option("--max-columns", type=click.IntRange(1), metavar="N", help="Keep at most this many features.")
-@options.output_path("--output", "Write the kept rows and columns, in the format of the extension.")
+@options.output_path("--output", "Write the kept rows and columns. Rows with no label are left out.")
 @options.output_path("--model", "Save the kept rows as a 1-NN model for `tabsift predict`.", "FILE.json")
 @options.report
 @click.option("--no-check", is_flag=True, help="Skip the held-out verdict.")
-@options.parameters
+@options.parameters()
 @reading_options
-@options.seed
-@options.jobs
 @options.scheduler
-@options.force
-@options.as_json
+@options.shared()
 def command(
     file: str,
     method: str,
@@ -80,6 +77,8 @@ def command(
             output, summary["rows"], [*summary["columns"], source.target, *source.identifiers], force=force
         )
         tell(f"Wrote {len(summary['rows']):,} of {counted(source.n_rows, 'row')} to {output}.")
+        if len(source.unlabelled):
+            tell(f"It leaves out the {counted(len(source.unlabelled), 'row')} with no label.")
     if model:
         from tabsift.models import save_prototypes
 

@@ -66,18 +66,15 @@ def _shares(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...
     metavar="CLASSIFIER",
     help=f"Scores what is kept: {', '.join(options.CLASSIFIER_NAMES)} or a rule learner.  [default: 1nn]",
 )
-@options.parameters
+@options.parameters()
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="The folder for results. Run the same command again to resume.",
 )
-@options.seed
-@options.jobs
 @options.scheduler
-@options.force
-@options.as_json
+@options.shared()
 @reading_options
 def command(
     files: tuple[Path, ...],
