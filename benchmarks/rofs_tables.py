@@ -9,7 +9,16 @@ from functools import partial
 from benchmarks.common import ALL_TABLES, path_of, print_table, timed
 from tabsift import ROFS, KNNClassifier, make_loans, read_table, typical_testors
 
-TESTOR_COUNTS = {"zoo": 33, "lymph": 424, "vote": 3, "mushroom": 292, "vehicle": 1413}
+TESTOR_COUNTS = {
+    "zoo": 33,
+    "lymph": 424,
+    "vote": 3,
+    "mushroom": 292,
+    "vehicle": 1413,
+    "hepatitis": 694,
+    "post-operative": 1,
+    "primary-tumor": 1,
+}
 SELECTION = ["Seconds", "Rows kept", "Columns kept"]
 SEEDS = (11, 12, 13)
 
