@@ -69,8 +69,12 @@ def prototype_path(table: Table, budget: Budget, seed: int, context: Context) ->
 
     def cautious() -> Iterator[Step]:
         guides = validation.guides
+        # In a clean table an odd row is more likely a rare case than a mistake.
         credible = [
-            Selection(guide.credible_rows(MOST_SUSPICION), path[-1].columns)
+            Selection(
+                guide.credible_rows(MOST_SUSPICION) if noisy else guide.credible_rows(least_agreement=0),
+                path[-1].columns,
+            )
             for guide, path in zip(guides, paths, strict=True)
         ]
         whole = [guide.table.everything for guide in guides]
