@@ -13,6 +13,8 @@ from tabsift.table import Table
 POSTERIOR_SHARE = 0.55
 #: Rows that the audit's learners expected less than this, wrong or merely odd, mislead a classifier.
 LEAST_AGREEMENT = 0.4
+#: A row whose label is more likely than this to be wrong is no prototype.
+MOST_SUSPICION = 0.08
 
 
 @dataclass(frozen=True, eq=False)

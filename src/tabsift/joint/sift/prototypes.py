@@ -4,18 +4,17 @@ The search maximises the soft label that each scoring point gives to its nearest
 less a price for each prototype and column. Lowering the prices traces the path.
 """
 
-from collections.abc import Iterator
 from itertools import accumulate
 
 import numpy as np
 
 from tabsift.joint.sift.budget import Budget
+from tabsift.joint.sift.cautious import cautious_steps
 from tabsift.joint.sift.choice import Path
-from tabsift.joint.sift.guide import LEAST_AGREEMENT, Guide
+from tabsift.joint.sift.guide import LEAST_AGREEMENT, MOST_SUSPICION, Guide
 from tabsift.joint.sift.problem import pose_problem
 from tabsift.joint.sift.search import Search
-from tabsift.joint.sift.validation import Step, Validation
-from tabsift.rows import CNN
+from tabsift.joint.sift.validation import Validation
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample
@@ -24,13 +23,11 @@ from tabsift.table.sampling import stratified_sample
 ANCHOR_PRICE = 0.15
 LOWEST_PRICE = 0.0375
 COLUMN_PRICE = 0.35
-#: A row whose label is more likely than this to be wrong is no prototype.
-MOST_SUSPICION = 0.08
 #: Beyond this many rows, the anchor and the column price grow in proportion.
 _PRICED_ROWS = 1000
 _COARSER_STEPS = 4
+#: The estimated share of wrong labels beyond which a table counts as noisy.
 _NOISY = 0.08
-_SCARCE_CLASS = 5
 #: Small tables repeat their folds, or the luck of one shuffle would choose the size.
 _HELD_OUT_WANTED, _MOST_REPEATS = 500, 4
 #: The audit sees more rows than the search, since it learns more from them for less.
@@ -66,35 +63,9 @@ def prototype_path(table: Table, budget: Budget, seed: int, context: Context) ->
 
     paths = context.map(trace, validation.guides, "Choosing prototypes")
     found = [validation.step(None, selections) for selections in zip(*paths, strict=True)]
-
-    def cautious() -> Iterator[Step]:
-        guides = validation.guides
-        # In a clean table an odd row is more likely a rare case than a mistake.
-        credible = [
-            Selection(
-                guide.credible_rows(MOST_SUSPICION) if noisy else guide.credible_rows(least_agreement=0),
-                path[-1].columns,
-            )
-            for guide, path in zip(guides, paths, strict=True)
-        ]
-        whole = [guide.table.everything for guide in guides]
-        # Condensing every row keeps the wrong labels, so a noisy table tries it last.
-        later = [(credible, False), (whole, True)] if noisy else [(whole, True), (credible, False)]
-        for pools, condense in [(credible, True), *later]:
-            pairs = zip(guides, pools, strict=True)
-            yield validation.step(
-                None, [_condensed(g.table, pool, context) if condense else pool for g, pool in pairs]
-            )
-
     noisy = bool(validation.guides[-1].suspicion.mean() > _NOISY)
-    return Path(found, cautious(), validation.untouched(None), validation.labels, repeats, noisy)
-
-
-def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
-    """Hart's consistent subset of the pool, with the smallest classes whole: it mimics 1-NN on the pool."""
-    pooled = table[pool]
-    scarce = np.flatnonzero(pooled.class_counts[pooled.labels] <= _SCARCE_CLASS)
-    return Selection(pool.rows[np.union1d(CNN().select_rows(pooled, context), scarce)], pool.columns)
+    cautious = cautious_steps(validation, [path[-1].columns for path in paths], noisy, context)
+    return Path(found, cautious, validation.untouched(None), validation.labels, repeats, noisy)
 
 
 def prototypes_by_price(
