@@ -49,7 +49,8 @@ def test_the_reduction_sees_training_rows_only_and_threads_change_nothing():
 
 
 def test_margins_and_balance():
-    assert Estimate.of(np.repeat([1.0, 0.0], 50), np.full(100, 0.01)).margin == pytest.approx(1.96 * 0.05)
+    assert Estimate.of(np.repeat([1.0, 0.0], 50), np.full(100, 0.01)).margin == pytest.approx(0.1, abs=1e-3)
+    assert Estimate.of(np.ones(10), np.full(10, 0.1)).margin == pytest.approx(0.196)
     assert balanced_error(np.array([0, 0, 0, 2]), np.array([0, 0, 0, 0])) == 0.5
 
 

@@ -34,7 +34,8 @@ class Estimate:
     def of(cls, outcomes: Floats, weights: Floats) -> "Estimate":
         """From an outcome for each held-out row, with weights that sum to 1."""
         mean = float(weights @ outcomes)
-        return cls(mean, _Z_95 * float(np.linalg.norm(weights * (outcomes - mean))))
+        # As if one more row had gone the other way, or a few unanimous rows would seem certain.
+        return cls(mean, _Z_95 * float(np.hypot(np.linalg.norm(weights * (outcomes - mean)), weights.mean())))
 
     def __str__(self) -> str:
         return f"{self.value:.1%} ± {100 * self.margin:.1f}"
