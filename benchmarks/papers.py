@@ -97,9 +97,12 @@ def irbasir(folder):
                     method,
                     1 - means.error[method],
                     f"{row['rank']:.2f}",
-                    row.p_holm,
+                    row.p_holm if row.p_holm >= 0 else "",
                     f"{means.columns_kept[method]:.1%}",
-                    *(f"{size:.0f}" for size in means.loc[method, ["rules", "conditions"]]),
+                    *(
+                        f"{size:.0f}" if size > 0 else ""
+                        for size in means.loc[method, ["rules", "conditions"]]
+                    ),
                 ]
                 for method, row in comparison.ranking.iterrows()
             ),

@@ -1,9 +1,11 @@
-"""Sift against its targets. Name any of the parts: suite, others, logistic, forest."""
+"""Sift against its targets. Name any of the parts: suite, others, logistic, forest, sampling."""
 
 import argparse
+from unittest.mock import patch
 
-from benchmarks.common import LARGE, OTHERS, ROFS_SUITE, path_of, print_table
-from tabsift import run_study
+from benchmarks.common import LARGE, OTHERS, ROFS_SUITE, path_of, print_table, timed
+from tabsift import SelectedClassifier, Sift, make_loans, run_study
+from tabsift.joint.sift import prototypes
 
 NOISE = (0.0, 0.15)
 MEASURES = ["error", "balanced_error", "rows_kept", "columns_kept", "cells_kept", "flips_kept"]
@@ -94,11 +96,29 @@ def for_classifier(name, seeds):
     )
 
 
+def sampling(seeds):
+    known, fresh = (
+        make_loans(100_000, 0.1, random_state=seeds[0]),
+        make_loans(50_000, random_state=seeds[0] + 1),
+    )
+
+    def row(name, size):
+        with patch.object(prototypes, "sample_size", size):
+            seconds, model = timed(lambda: SelectedClassifier(Sift(n_jobs=-1)).fit(known.X, known.y))
+        return name, 1 - model.score(fresh.X, fresh.truth), len(model.selector_.sample_indices_), seconds
+
+    sizes = {"Its sample": prototypes.sample_size, "Every training row": lambda n_rows: n_rows}
+    print_table(
+        ["Sift on 100,000 loans searches", "Error", "Rows kept", "Seconds"], map(row, sizes, sizes.values())
+    )
+
+
 PARTS = {
     "suite": suite,
     "others": others,
     "logistic": lambda seeds: for_classifier("logistic", seeds),
     "forest": lambda seeds: for_classifier("forest", seeds),
+    "sampling": sampling,
 }
 
 if __name__ == "__main__":

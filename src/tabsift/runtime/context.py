@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 import joblib
@@ -24,6 +25,8 @@ class _PoolState(threading.local):
 
 
 _pool = _PoolState()
+# Counting reads several files, and `map` runs hundreds of times in a fit.
+_cores = cache(joblib.cpu_count)
 
 
 @contextmanager
@@ -61,7 +64,7 @@ class Context:
         """Threads that `map` would use here. Inside another pool it is one, so pools never fight."""
         if _pool.cancelled is not None or self.n_jobs is None:
             return 1
-        return self.n_jobs if self.n_jobs > 0 else max(1, joblib.cpu_count() + 1 + self.n_jobs)
+        return self.n_jobs if self.n_jobs > 0 else max(1, _cores() + 1 + self.n_jobs)
 
     def note(self, text: str) -> None:
         """Tell the user something about the result, once."""
