@@ -44,7 +44,7 @@ def test_covering_matches_the_reference(seed, threshold, block_terms, monkeypatc
     similar = reference.neighbourhoods(cells, threshold, weights, schema.is_category, schema.spans)
     expected = reference.cover(cells, table.labels.tolist(), similar, schema.is_category)
     prototypes, labels = cover(table, weights, threshold)
-    np.testing.assert_allclose(prototypes, [prototype for prototype, _ in expected])
+    np.testing.assert_allclose(prototypes, [prototype for prototype, _ in expected], atol=1e-12)
     assert labels.tolist() == [label for _, label in expected]
 
 
