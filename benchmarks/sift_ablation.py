@@ -16,8 +16,8 @@ from tabsift.joint.sift.budget import Budget
 from tabsift.labels import assess, flip_labels
 from tabsift.learners import train
 from tabsift.runtime.context import Context
-from tabsift.study.scoring import balanced_error, error
 from tabsift.table.sampling import stratified_folds
+from tabsift.table.scoring import balanced_error, error
 
 SEEDS = (7, 8)
 GUIDED = guide.Guide.of

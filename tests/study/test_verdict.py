@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tabsift.runtime.context import Context
-from tabsift.study.scoring import balanced_error
 from tabsift.study.verdict import Estimate, judge
 from tabsift.table import Selection, learn_table
+from tabsift.table.scoring import balanced_error
 
 
 def signal_and_noise(n_rows=400, rare=0.5):

@@ -57,7 +57,7 @@ class SimilarityQuality:
             return counts
 
         if n_tasks < _FEWEST_THREADED:
-            context = Context()
+            context = context.serial()
         counts = np.sum(context.map(count, range(n_tasks)), axis=0, dtype=float)[:, :, : len(weights)]
         others, own = counts[:, 0], counts[:, 1] + 1
         return (2 * own / (own + others + self._class_sizes)).mean(axis=0)

@@ -1,7 +1,5 @@
 """Dasarathy's minimal consistent subset."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from tabsift.estimators import RowSelector
@@ -39,7 +37,7 @@ class MCS(RowSelector):
 def _hold_election(distances: Distances, labels: Ints, kept: Mask, context: Context) -> Mask:
     election, parts = Election.empty(len(labels)), row_blocks(len(labels), distances.terms_per_row)
     # On one thread, since every block adds to the same votes.
-    replace(context, n_jobs=None).map(
+    context.serial().map(
         lambda part: cast_votes(distances, labels, kept, part.start, part.stop, election),
         parts,
         "Counting votes" if len(parts) > 20 else "",

@@ -76,6 +76,10 @@ class Context:
         if _pool.cancelled is not None and _pool.cancelled.is_set():
             raise CancelledError
 
+    def serial(self) -> Context:
+        """The same context on one thread, for steps that must run in order or are too small to share."""
+        return replace(self, n_jobs=None)
+
     def aside(self) -> Context:
         """The same resources for side work, such as a validation fold, whose notes nobody needs."""
         return replace(self, notes=[])

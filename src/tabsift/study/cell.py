@@ -18,9 +18,9 @@ from tabsift.runtime.native_threads import single_native_thread
 from tabsift.study.entrants import is_reduction
 from tabsift.study.foreign import reduce_encoded
 from tabsift.study.identity import labels_digest, seed_from
-from tabsift.study.scoring import balanced_error, error
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_folds
+from tabsift.table.scoring import balanced_error, error
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from tabsift.rules import RuleLearner
 from tabsift.rules.nearest import NearestRules
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
-from tabsift.study.scoring import balancing_weights
 from tabsift.study.verdict import Estimate, Score
 from tabsift.table import Table
 from tabsift.table.sampling import describe_splits, validation_splits
+from tabsift.table.scoring import balancing_weights
 
 DEFAULT_METHOD = "c45"
 #: What `tabsift rules` sets when no method is named.

@@ -11,9 +11,9 @@ import numpy as np
 from tabsift.learners import describe_classifier, most_training_rows, train
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
-from tabsift.study.scoring import balancing_weights
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import describe_splits, stratified_sample, validation_splits
+from tabsift.table.scoring import balancing_weights, mean_and_standard_error
 
 Reduce: TypeAlias = Callable[[Table, Context], Selection]
 
@@ -33,9 +33,9 @@ class Estimate:
     @classmethod
     def of(cls, outcomes: Floats, weights: Floats) -> "Estimate":
         """From an outcome for each held-out row, with weights that sum to 1."""
-        mean = float(weights @ outcomes)
+        mean, standard_error = mean_and_standard_error(outcomes, weights)
         # As if one more row had gone the other way, or a few unanimous rows would seem certain.
-        return cls(mean, _Z_95 * float(np.hypot(np.linalg.norm(weights * (outcomes - mean)), weights.mean())))
+        return cls(mean, _Z_95 * float(np.hypot(standard_error, weights.mean())))
 
     def __str__(self) -> str:
         return f"{self.value:.1%} ± {100 * self.margin:.1f}"

@@ -1,7 +1,6 @@
 """Build the pieces that fusion methods unite: the table condensed on each candidate set of columns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +49,7 @@ class Recipe(NamedTuple):
         self, work: Callable[["Recipe", Item], Piece], items: Sequence[Item], context: Context, label: str
     ) -> list[Piece]:
         if self.validation.own_rows is not None and len(self.rows) < _FEWEST_THREADED:
-            context = replace(context, n_jobs=None)
+            context = context.serial()
         return sorted(context.spread(work, self, items, label), key=lambda piece: piece.rank)
 
 

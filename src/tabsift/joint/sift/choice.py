@@ -10,6 +10,7 @@ from tabsift.joint.sift.budget import Budget
 from tabsift.joint.sift.validation import Step
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
+from tabsift.table.scoring import mean_and_standard_error
 
 #: A step harms when it loses this much against the untouched table, and more than chance explains.
 HARM, BALANCED_HARM = 0.02, 0.04
@@ -51,11 +52,9 @@ class Path:
         return bool(judged.any()) and self._exceeds(losses, judged / sizes, BALANCED_HARM, _BALANCED_CHANCE)
 
     def _exceeds(self, losses: Floats, weights: Floats, limit: float, chance: float) -> bool:
-        weights = weights / weights.sum()
-        mean = weights @ losses
+        mean, standard_error = mean_and_standard_error(losses, weights / weights.sum())
         # Repeats share their rows, so r of them count as √r.
-        standard_error = float(np.linalg.norm(weights * (losses - mean))) * self.repeats**0.25
-        return bool(mean > max(limit, chance * standard_error))
+        return bool(mean > max(limit, chance * (standard_error * self.repeats**0.25)))
 
 
 def choose(path: Path, tolerance: float, budget: Budget, context: Context) -> tuple[Step, list[Step]]:

@@ -39,9 +39,6 @@ class Step:
         """The share of held-out rows whose given label was not predicted."""
         return float(self.wrong.mean()) if len(self.wrong) else np.nan
 
-    def __repr__(self) -> str:
-        return f"Step(n_rows={self.n_rows}, n_columns={self.n_columns}, error={self.error:.4f})"
-
 
 class Validation:
     """Guides for each fold's training rows and, last, for the rows that the result is drawn from.

@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -63,7 +62,7 @@ class ChromosomeSearch(JointSelector):
             nonlocal genes, scores
             genes, scores = self._step(genes, scores, fitness, table, rng)
 
-        replace(context, n_jobs=None).map(step, range(self.iterations), "Searching")
+        context.serial().map(step, range(self.iterations), "Searching")
         if scores.max() == -np.inf:
             context.note("The search found no selection with both rows and columns, so everything is kept.")
             return table.everything
