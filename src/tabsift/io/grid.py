@@ -37,6 +37,11 @@ class Decision:
     option: str
     notable: bool = False
 
+    @property
+    def sentence(self) -> str:
+        override = f" (to override: {self.option})" if self.option else ""
+        return f"{self.topic.capitalize()}: {self.choice}{override}."
+
 
 @dataclass(frozen=True, eq=False)
 class Cells:

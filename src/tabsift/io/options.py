@@ -1,10 +1,18 @@
 """What a user can say about how to read a file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tabsift.runtime.errors import InputError, suggestion
 
 CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd"), "totals": ("keep", "drop")}
+#: The options that a review carries, with their types in JSON.
+_REMEMBERED: dict[str, Any] = (
+    dict.fromkeys(("input_format", "encoding", "separator", "decimal", "date_order", "totals"), str)
+    | dict.fromkeys(("categorical", "numeric", "missing", "ignore_at"), list)
+    | {"header_row": int, "sheet": str | int, "keep_case": bool, "merge_case": bool}
+)
 
 
 @dataclass(frozen=True)
@@ -31,10 +39,12 @@ class ReadOptions:
         ``dmy``, ``mdy`` or ``ymd``, for dates such as 01/02/24.
     missing
         The only spellings, besides an empty cell, that mean "missing".
-    keep_case
-        Keep categories apart that differ only in letter case.
+    keep_case, merge_case
+        Keep categories apart that differ only in letter case, or read them as one.
     totals
         ``keep`` reads every row below the header as data, and ``drop`` leaves out the last row.
+    ignore_at
+        Columns to ignore by position, from 0, which is how a review recalls them without naming them.
     """
 
     target: str | None = None
@@ -51,6 +61,8 @@ class ReadOptions:
     missing: tuple[str, ...] | None = None
     keep_case: bool = False
     totals: str | None = None
+    merge_case: bool = False
+    ignore_at: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("ignore", "categorical", "numeric", "missing"):
@@ -59,6 +71,29 @@ class ReadOptions:
         for name, choices in CHOICES.items():
             if (given := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{name} cannot be {given!r}. {suggestion(str(given), choices)}")
+        object.__setattr__(self, "ignore_at", tuple(self.ignore_at))
+        if self.keep_case and self.merge_case:
+            raise InputError("Give only one of --keep-case and --merge-case.")
+
+    def remembered(self) -> dict[str, Any]:
+        """The options that change what a file's rows and labels are, as plain data for `recalling`."""
+        given = {name: getattr(self, name) for name in _REMEMBERED}
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in given.items()
+            if value != getattr(DEFAULTS, name)
+        }
+
+    def recalling(self, remembered: Mapping[str, Any]) -> "ReadOptions":
+        """These options, with those left at their defaults taken from an earlier reading."""
+        known = {name: value for name, value in remembered.items() if name in _REMEMBERED}
+        for name, value in known.items():
+            fits = isinstance(value, _REMEMBERED[name])
+            if not fits or (name == "ignore_at" and any(type(position) is not int for position in value)):
+                raise InputError(f"The saved reading option {name} cannot be {value!r}.")
+        if self.keep_case or self.merge_case:
+            known |= {"keep_case": self.keep_case, "merge_case": self.merge_case}
+        return replace(self, **known | self.remembered())
 
 
 DEFAULTS = ReadOptions()

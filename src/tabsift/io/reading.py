@@ -68,6 +68,7 @@ class Reading:
     grid: Grid
     kinds: dict[str, Kind]
     target: str | None
+    remembered: dict[str, Any]
 
     @classmethod
     def of(cls, path: PathLike, options: ReadOptions) -> "Reading":
@@ -81,7 +82,9 @@ class Reading:
         kinds = _fixed_kinds(grid, options, target)
         if target is not None and kinds.get(target) is Kind.IGNORED:
             raise InputError(f"The target {target!r} cannot also be ignored.")
-        return cls(display_name(path), interpret(grid, options, kinds), kinds, target)
+        ignored = [at for at, name in enumerate(grid.names) if kinds.get(name) is Kind.IGNORED]
+        remembered = replace(options, ignore_at=tuple(ignored)).remembered()
+        return cls(display_name(path), interpret(grid, options, kinds), kinds, target, remembered)
 
     def split(self) -> tuple[pd.DataFrame, pd.Series, str]:
         """The other columns, the labels, and why that column is the target."""
@@ -106,13 +109,21 @@ class Reading:
         identifiers = [c.name for c in table.schema.set_aside if self._names_rows(c, features[c.name])]
         positions, unlabelled = np.flatnonzero(known), np.flatnonzero(~known)
         return Source(
-            self.name, str(labels.name), reason, table, positions, unlabelled, identifiers, self.grid
+            self.name,
+            str(labels.name),
+            reason,
+            table,
+            positions,
+            unlabelled,
+            identifiers,
+            self.grid,
+            self.remembered,
         )
 
     def _as_written(self, table: Table) -> Table:
         """The table, with how the file writes its cells, which their values no longer show."""
         percentages = {cells.name for cells in self.grid.columns if cells.is_percentage}
-        columns = tuple(replace(c, is_percentage=c.name in percentages) for c in table.schema.columns)
+        columns = tuple(replace(c, unit="%" * (c.name in percentages)) for c in table.schema.columns)
         schema = replace(table.schema, columns=columns, conventions=self.grid.conventions)
         return replace(table, schema=schema)
 
@@ -132,6 +143,7 @@ def _fixed_kinds(grid: Grid, options: ReadOptions, target: str | None) -> dict[s
         for name in _named_columns(typed, grid.names):
             if kinds.setdefault(name, kind) is not kind:
                 raise InputError(f"Give {name!r} to only one of --ignore, --categorical and --numeric.")
+    kinds |= {name: Kind.IGNORED for at, name in enumerate(grid.names) if at in options.ignore_at}
     aside = {
         c.name: c.kind for c in grid.columns if c.kind in (Kind.IGNORED, Kind.IDENTIFIER) and c.name != target
     }

@@ -1,12 +1,14 @@
 """A file that has been read: its table for the methods, and its cells for the way back out."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from tabsift.io.formats import write_grid
@@ -35,6 +37,8 @@ class Source:
         The data rows that have no label.
     identifiers
         The columns that name rows, ignored or not.
+    remembered
+        The options that it was read with, for `ReadOptions.recalling`.
     """
 
     name: str
@@ -45,6 +49,7 @@ class Source:
     unlabelled: Ints
     identifiers: list[str]
     grid: Grid
+    remembered: dict[str, Any] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
@@ -58,6 +63,21 @@ class Source:
     @property
     def decisions(self) -> list[Decision]:
         return self.grid.decisions
+
+    @property
+    def notes(self) -> list[str]:
+        """Where reading changed or left out something that the user may have meant."""
+        return [decision.sentence for decision in self.decisions if decision.notable]
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the names and cells as they were read, whatever the encoding, separator or line ends."""
+        digest = hashlib.sha256()
+        for column in self.grid.columns:
+            cells = pa.ListArray.from_arrays([0, self.n_rows], column.text)
+            digest.update(f"\x1e{column.name}\x1e".encode())
+            digest.update(pc.binary_join(cells, "\x1f")[0].as_buffer())
+        return digest.hexdigest()[:16]
 
     def text(self, rows: ArrayLike | None = None, names: Sequence[str] | None = None) -> list[list[str]]:
         """One list of cells for each row, as they were read, in the order of `names`."""

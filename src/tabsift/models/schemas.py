@@ -72,7 +72,7 @@ def _read_column(stored: dict[str, Any], n_given: int) -> Column:
         return Column(name, kind, position, categories=scalars(stored["categories"]))
     low, high = (measurement(end, kind) for end in stored["range"])
     require(low <= high, "a range is reversed")
-    return Column(name, kind, position, low, high, is_percentage=stored.get("unit") == "%")
+    return Column(name, kind, position, low, high, unit=typed(stored.get("unit", ""), str))
 
 
 def _plain(values: Iterable[Any]) -> list[Any]:

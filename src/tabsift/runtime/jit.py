@@ -6,8 +6,25 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _OptionalCache(FunctionCache):
+    """A cache only saves time, so one that is damaged or cannot be written never stops a run."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
 
 
 def kernel(function: Function) -> Function:
@@ -17,8 +34,8 @@ def kernel(function: Function) -> Function:
     others call, delete the ``__pycache__`` folders.
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError, AttributeError):  # No folder is writable, or compilation is switched off.
-        compiled.enable_caching()
+    with suppress(RuntimeError):  # No folder is writable.
+        compiled._cache = _OptionalCache(function)
     return cast(Function, compiled)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tabsift.runtime.arrays import Floats
+from tabsift.runtime.errors import counted
 
 _CLOCK = r"^(?:(-?\d+) days?,? \+?)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([AaPp])[Mm])?$"
 #: This few different times are slots, which read better under their own names.
@@ -21,3 +22,14 @@ def read_durations(values: pd.Series) -> Floats | None:
         return None
     hours = np.where(parts[4].isna(), hours, hours % 12 + 12 * parts[4].isin(["P", "p"]))
     return 60 * (60 * (24 * np.nan_to_num(days) + hours) + minutes) + np.nan_to_num(seconds)
+
+
+def show_seconds(seconds: float, is_clock: bool) -> str:
+    """A time of day as 17:52, or a length of time as 2 days, 3:05:10."""
+    minutes, micros = divmod(round(abs(seconds) * 1e6), 60_000_000)
+    hours, minutes = divmod(minutes, 60)
+    sign, rest = "-" * (seconds < 0), f":{micros / 1e6:09.6f}".rstrip("0").removesuffix(".")
+    if is_clock:
+        return f"{sign}{hours:02}:{minutes:02}{rest if micros else ''}"
+    days, hours = divmod(hours, 24)
+    return f"{sign}{counted(days, 'day') + ', ' if days else ''}{hours}:{minutes:02}{rest}"

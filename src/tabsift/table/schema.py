@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
+from tabsift.table.durations import show_seconds
 
 #: The cell of a category that training never saw. It equals no known category, and is not missing.
 UNSEEN = -1.0
@@ -21,14 +22,24 @@ class Kind(StrEnum):
     NUMBER = "number"
     DATE = "date"
     CATEGORY = "category"
+    ORDERED = "ordered category"
     IDENTIFIER = "identifier"
     TEXT = "free text"
     CONSTANT = "constant"
+    NESTED = "lists or records"
     IGNORED = "ignored"
 
     @property
     def is_feature(self) -> bool:
-        return self in (Kind.NUMBER, Kind.DATE, Kind.CATEGORY)
+        return self in (Kind.NUMBER, Kind.DATE, Kind.CATEGORY, Kind.ORDERED)
+
+
+class Notation(StrEnum):
+    """How a number is written. A time of day and a length of time both count seconds."""
+
+    PLAIN = "plain"
+    CLOCK = "time of day"
+    DURATION = "duration"
 
 
 @dataclass(frozen=True)
@@ -46,8 +57,14 @@ class Column:
         A cell holds an index into them.
     declared
         The values that the user's data type or file lists, in its order, seen or not.
-    is_percentage
-        Whether the user writes a cell of 0.12 as 12%.
+    levels
+        An ordered category's values, from the lowest. A cell holds a rank, which methods read as a number.
+    unit
+        What the user writes beside a number, such as kg or $. With %, a cell of 0.12 is 12%.
+    spellings
+        Other ways in which training wrote a category, each with the category's own text.
+    gaps
+        The texts that marked a missing cell in training.
     """
 
     name: str
@@ -57,7 +74,21 @@ class Column:
     high: float = 0.0
     categories: tuple[Any, ...] = ()
     declared: tuple[Any, ...] = ()
-    is_percentage: bool = field(default=False, repr=False)
+    levels: tuple[Any, ...] = field(default=(), repr=False)
+    unit: str = field(default="", repr=False)
+    notation: Notation = field(default=Notation.PLAIN, repr=False)
+    spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    gaps: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.unit == "%"
+
+    @property
+    def has_case(self) -> bool:
+        """Whether letter case alone tells two of its values apart."""
+        values = {str(value) for value in self.categories or self.levels}
+        return len({value.casefold() for value in values}) < len(values)
 
     @property
     def is_category(self) -> bool:
@@ -72,6 +103,10 @@ class Column:
         if self.kind is Kind.DATE:
             moment = np.datetime64(round(cell * SECONDS_PER_DAY), "s")
             return str(moment).removesuffix("T00:00:00").replace("T", " ")
+        if self.kind is Kind.ORDERED:
+            return str(self.levels[int(np.clip(cell, 0, len(self.levels) - 1))])
+        if self.notation is not Notation.PLAIN:
+            return show_seconds(cell, self.notation is Notation.CLOCK)
         if self.is_percentage:
             return f"{100 * cell:.10g}%"
         return f"{cell:.0f}" if 1e6 <= abs(cell) < 1e15 else f"{cell:.6g}"
