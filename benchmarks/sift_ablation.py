@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import ROFS_SUITE, load, print_table
-from tabsift.joint.sift import guide, problem, prototypes, search
-from tabsift.joint.sift.budget import Budget
 from tabsift.labels import assess, flip_labels
 from tabsift.learners import train
 from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes import guide, problem, search
+from tabsift.sift.prototypes import path as prototypes
 from tabsift.table.sampling import stratified_folds
 from tabsift.table.scoring import balanced_error, error
 

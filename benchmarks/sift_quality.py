@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from benchmarks.common import LARGE, OTHERS, ROFS_SUITE, path_of, print_table, timed
 from tabsift import SelectedClassifier, Sift, make_loans, run_study
-from tabsift.joint.sift import prototypes
+from tabsift.sift.prototypes import path as prototypes
 
 NOISE = (0.0, 0.15)
 MEASURES = ["error", "balanced_error", "rows_kept", "columns_kept", "cells_kept", "flips_kept"]

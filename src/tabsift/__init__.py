@@ -9,7 +9,7 @@ from tabsift.runtime.lazy import lazy_exports
 _EXPORTS = {
     "columns": ("AntReduct", "QuickReduct", "ReductSim", "TypicalTestors", "typical_testors"),
     "io": ("read_table",),
-    "joint": ("AKHGA", "DS", "INGA", "KJGA", "RMHC", "ROFS", "SOFSA", "TCCS", "SelectedClassifier", "Sift"),
+    "joint": ("AKHGA", "DS", "INGA", "KJGA", "RMHC", "ROFS", "SOFSA", "TCCS", "SelectedClassifier"),
     "labels": ("audit",),
     "models": ("load_model", "save_model"),
     "neighbors": ("KNNClassifier",),
@@ -17,6 +17,8 @@ _EXPORTS = {
     "rows": ("CNN", "CSE", "ENN", "FCNN", "MCS", "AdaptiveAllKNN", "AllKNN", "RNGEdit"),
     "rules": ("C45", "EXPLORE", "IRBASIR", "IRBASIRRED", "LEM2", "MODLEM"),
     "runtime.errors": ("InputError",),
+    "runtime.findings": ("Finding",),
+    "sift": ("Sift",),
     "study": ("run_study",),
     "synthetic": ("make_loans",),
 }

@@ -33,7 +33,8 @@ class Method:
 
     @property
     def estimator_class(self) -> Any:
-        return getattr(import_module(f"tabsift.{_PACKAGES[self.family]}"), self.class_name)
+        package = "sift" if self.name == "sift" else _PACKAGES[self.family]
+        return getattr(import_module(f"tabsift.{package}"), self.class_name)
 
     def build(self, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Any:
         """A checked estimator."""

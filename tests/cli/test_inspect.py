@@ -48,7 +48,7 @@ def test_cells_cannot_rewrite_the_screen():
 
 
 def test_columns_are_shown_even_without_a_usable_target():
-    result = inspect(MESSY, "--target", "amount")
+    result = inspect(MESSY, "--target", "amount", "--task", "classes")
     assert result.exit_code == 2
     assert "city" in result.stdout and "measurements" in result.stderr
 

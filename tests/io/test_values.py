@@ -162,7 +162,7 @@ def test_choosing_the_target(loans, save):
     backwards[0][0] = "Label"
     assert read_source(save(backwards)).target == "Label"
     with pytest.raises(InputError, match="measurements"):
-        read_source(save(loans), ReadOptions(target="amount"))
+        read_source(save(loans), ReadOptions(target="amount", task="classes"))
 
 
 def test_new_rows_are_read_in_the_terms_of_a_schema(save):

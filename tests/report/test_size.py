@@ -16,7 +16,7 @@ from tabsift.runtime.context import Context
 from tabsift.study.rule_check import HeldOut, RuleCheck
 from tabsift.study.select_check import CheckedSelection
 from tabsift.study.verdict import Estimate, Score
-from tabsift.table import Column, Kind, Schema, Selection, Table
+from tabsift.table import Column, Kind, Schema, Selection, Table, Target, Task
 
 
 def numbers(n_rows, n_columns, n_classes, name="x"):
@@ -24,7 +24,7 @@ def numbers(n_rows, n_columns, n_classes, name="x"):
     cells = labels[:, None] + np.random.default_rng(0).random((n_rows, n_columns))
     columns = tuple(Column(f"{name}{at}", Kind.NUMBER, at, 0, n_classes) for at in range(n_columns))
     classes = np.array([f"{name}{at}" for at in range(n_classes)], dtype=object)
-    return Table(Schema(columns, classes, n_columns), cells, labels)
+    return Table(Schema(columns, Target("class", Task.CLASSES, classes), n_columns), cells, labels)
 
 
 def doubting(table, every):

@@ -79,7 +79,7 @@ def test_labels_in_a_column_of_objects():
     with pytest.raises(InputError, match=r"no label .* 1 row: 2"):
         learn_table(X, ["a", "b", " ", "a"])
     with pytest.raises(InputError, match="measurements"):
-        learn_table(X, pd.Series([0.1, 0.2, 0.3, 0.4], dtype=object))
+        learn_table(X, pd.Series([0.1, 0.2, 0.3, 0.4], dtype=object), task="classes")
 
 
 def test_python_results_name_what_was_set_aside():

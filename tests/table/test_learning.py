@@ -109,4 +109,4 @@ def test_a_split_learns_nothing_from_its_test_rows():
 )
 def test_bad_input_names_its_cause(X, y, cause):
     with pytest.raises(InputError, match=cause):
-        learn_table(X, y)
+        learn_table(X, y, task="classes")

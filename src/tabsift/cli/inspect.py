@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import ReadingCommand, reading_options, unlabelled_note
+from tabsift.cli.reading import ReadingCommand, reading_options
 from tabsift.runtime.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -27,9 +27,10 @@ def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
 
     FILE is CSV, TSV, xlsx, Parquet, ARFF or KEEL, gzipped or not, or - for standard input.
     """
-    from tabsift.cli.terminal import show_json
+    from tabsift.cli.terminal import show, show_json
     from tabsift.io.description import describe
     from tabsift.table.conflicts import find_conflicts
+    from tabsift.table.findings import label_findings
     from tabsift.table.leaks import find_leaks
 
     description, source = describe(file, reading)
@@ -41,13 +42,15 @@ def command(file: Path, reading: ReadOptions, as_json: bool) -> None:
         show_json(description)
     else:
         _show(description)
+        for finding in label_findings(source.table) if source else ():
+            show(f"\n{finding}")
     if description["problem"]:
         raise InputError(description["problem"])
 
 
 def _show(found: dict[str, Any]) -> None:
     from tabsift.cli.terminal import show, show_table
-    from tabsift.table.findings import conflict_note, leak_note
+    from tabsift.table.findings import unlabelled_finding
 
     show(
         f"{found['file']}: {counted(found['n_rows'], 'row')}, {counted(len(found['columns']), 'column')}",
@@ -72,16 +75,12 @@ def _show(found: dict[str, Any]) -> None:
         if len(classes) > _MOST_CLASSES:
             show(f"and {len(classes) - _MOST_CLASSES:,} more, which --json lists")
     if unlabelled := found["unlabelled"]:
-        show(unlabelled_note(unlabelled))
+        show(str(unlabelled_finding(unlabelled)))
     show()
     show_table(
         ("Decision", "Override", "Choice"),
         [(d["topic"], d["option"], d["choice"]) for d in found["decisions"]],
     )
-    for name in found["leaks"]:
-        show(f"\n{leak_note(name)}")
-    if groups := found["conflicts"]:
-        show(f"\n{conflict_note(len(groups), groups[0])}")
 
 
 def _shortened(text: str) -> str:

@@ -63,7 +63,7 @@ def command(
         by_column = answers.astype(object).where(answers.notna(), None).to_dict("list")
         plurals = {_PLURALS.get(name, f"{name}s"): cells for name, cells in by_column.items()}
         accuracy = n_right / n_labelled if n_labelled else None
-        show_json({"target": model.schema_.target, **plurals, "accuracy": accuracy})
+        show_json({"target": model.schema_.target.name, **plurals, "accuracy": accuracy})
     elif output:
         counts = answers["prediction"].value_counts()
         show(f"Predicted: {listing([f'{label} {count:,}' for label, count in counts.items()])}.")

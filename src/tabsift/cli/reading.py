@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tabsift.runtime.errors import counted, listing
-
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
 
@@ -20,6 +18,18 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "ignore": {**_COLUMNS, "help": "Columns to set aside. Repeat it, or separate names with commas."},
     "categorical": {**_COLUMNS, "help": "Columns to read as categories."},
     "numeric": {**_COLUMNS, "help": "Columns to read as numbers."},
+    "text": {**_COLUMNS, "help": "Columns to read as free text."},
+    "task": {
+        "type": click.Choice(["classes", "numbers"]),
+        "help": "What the target holds.  [default: inferred]",
+    },
+    "group": {
+        "metavar": "COLUMN",
+        "help": "Rows that share this are held out together; or none.  [default: a repeating identifier]",
+    },
+    "time": {"metavar": "COLUMN", "help": "Learn from earlier rows, and score later ones."},
+    "weight": {"metavar": "COLUMN", "help": "How much each row counts."},
+    "no_copies": {"is_flag": True, "help": "Treat equal rows as separate cases, not as copies."},
     "input_format": {"metavar": "FORMAT", "help": "csv, tsv, xlsx, parquet, arff or keel."},
     "encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1250."},
     "separator": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
@@ -68,24 +78,15 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_reading
 
 
-def open_source(path: str | Path, reading: ReadOptions) -> Source:
+def open_source(path: str | Path, reading: ReadOptions, reads_text: bool = False) -> Source:
     """Read a labelled file, and say on standard error what was chosen and what was left out."""
     from tabsift.cli.terminal import tell
     from tabsift.io import read_source
-    from tabsift.table.findings import set_aside_note
 
-    source = read_source(path, reading)
-    tell_decisions(source)
-    tell(f"Target: {source.target!r} ({source.target_reason}).")
-    if source.table.schema.set_aside:
-        tell(set_aside_note(source.table))
-    if len(source.unlabelled):
-        tell(unlabelled_note(source.unlabelled.tolist()))
+    source = read_source(path, reading, reads_text)
+    for finding in source.findings:
+        tell(str(finding))
     return source
-
-
-def unlabelled_note(rows: list[int]) -> str:
-    return f"Set aside {counted(len(rows), 'row')} with no label: {listing(rows)} (counted from 0)."
 
 
 def tell_decisions(source: Source) -> None:

@@ -50,14 +50,14 @@ def command(
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.registry import Family, find_method
-    from tabsift.table.findings import note_findings
+    from tabsift.table.findings import label_findings
 
     chosen = find_method(method, Family.COLUMNS)
     selector = chosen.build(parameters, seed)
     check_outputs({"table": file}, force, output=output)
     source = open_source(file, reading)
     with running(jobs, scheduler) as context:
-        note_findings(source.table, context, source.positions)
+        context.report(*label_findings(source.table))
         result = {"method": chosen.name, "target": source.target} | _search(selector, source.table, context)
     if output:
         source.write(output, columns=[*result["columns"], source.target, *source.identifiers], force=force)

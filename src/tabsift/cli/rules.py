@@ -54,13 +54,13 @@ def command(
     from tabsift.cli.terminal import show_json, tell
     from tabsift.io import atomic_output
     from tabsift.study.rule_check import build_learner, learn_rules
-    from tabsift.table.findings import note_findings
+    from tabsift.table.findings import label_findings
 
     learner = build_learner(method, parameters, seed)
     check_outputs({"table": file}, force, model=model, sql=sql, report=report)
     source = open_source(file, reading)
     with running(jobs, scheduler) as context:
-        note_findings(source.table, context, source.positions)
+        context.report(*label_findings(source.table))
         result = learn_rules(source.table, learner, context, clean, not no_check, seed)
     if sql:
         with atomic_output(sql, force) as partial:
@@ -100,7 +100,7 @@ def _show(result: RuleCheck) -> None:
         for number, rule in enumerate(rules, start=1)
     ]
     # The conditions come last, so that a long one puts nothing else out of line.
-    show_table(["Rule", schema.target, "Rows", "Coverage", "Confidence", "When"], rows, align="><>>>")
+    show_table(["Rule", schema.target.name, "Rows", "Coverage", "Confidence", "When"], rows, align="><>>>")
     show()
     for line in rules.legend:
         show(line)

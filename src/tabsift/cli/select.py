@@ -54,7 +54,7 @@ def command(
     from tabsift.cli.terminal import show_json, tell
     from tabsift.registry import Family, find_method
     from tabsift.study.select_check import select_and_check
-    from tabsift.table.findings import note_findings
+    from tabsift.table.findings import label_findings
 
     check_outputs({"table": file}, force, output=output, model=model, report=report)
     if model and classifier != "1nn":
@@ -69,7 +69,7 @@ def command(
 
     source = open_source(file, reading)
     with running(jobs, scheduler) as context:
-        note_findings(source.table, context, source.positions)
+        context.report(*label_findings(source.table))
         result = select_and_check(source.table, selector, classifier, context, seed, check=not no_check)
     summary = _summary(chosen.name, source, result)
     if output:

@@ -12,7 +12,7 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted
 from tabsift.table import Selection, Table
-from tabsift.table.findings import leak_note
+from tabsift.table.findings import leak_finding
 
 #: The parameters that make a `DecisionSystem`.
 DISCRETISING: dict[str, Constraint] = {
@@ -64,7 +64,7 @@ class ReductSelector(ColumnSelector):
             context.note("Any column suffices when no row has to be certain, so this reduct says little.")
         found = self._search(table, system, context)
         if len(reduct := found.sets[0]) == 1 and system.quality(reduct) == 1:
-            context.note(leak_note(table.schema.names[reduct[0]]))
+            context.report(leak_finding(table.schema.names[reduct[0]]))
         distinct = {tuple(columns): columns for columns in found.sets}
         return found._replace(sets=list(distinct.values()))
 

@@ -12,9 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE, Constraint
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
-from tabsift.table import Schema, Table, encode_table, learn_table
-from tabsift.table.findings import note_findings, note_set_aside
+from tabsift.runtime.findings import Finding
+from tabsift.table import Roles, Schema, Table, Task, encode_table, learn_table
+from tabsift.table.findings import label_findings, reading_findings
 from tabsift.table.frames import as_pandas, is_frame
+from tabsift.table.roles import NO_ROLES
 
 
 class TableEstimator(BaseEstimator):
@@ -24,7 +26,7 @@ class TableEstimator(BaseEstimator):
     ----------
     schema_
         The features, the columns set aside and the classes.
-    notes_
+    findings_
         What to know about the result, such as a likely leak, conflicting rows or a sample taken.
     """
 
@@ -32,7 +34,12 @@ class TableEstimator(BaseEstimator):
     constraints: ClassVar[dict[str, Constraint]] = {"n_jobs": N_JOBS, "random_state": RANDOM_STATE}
 
     schema_: Schema
-    notes_: list[str]
+    findings_: list[Finding]
+
+    @property
+    def notes_(self) -> list[str]:
+        """The findings, in words."""
+        return [str(finding) for finding in self.findings_]
 
     def check_parameters(self) -> None:
         """Raise an `InputError` for the first parameter that is out of bounds."""
@@ -43,17 +50,22 @@ class TableEstimator(BaseEstimator):
             if name in constraints:
                 constraints[name].check(f"{type(self).__name__}'s {name}", value)
 
-    def _begin_fit(self, X: Any, y: Any, client: Any = None) -> tuple[Table, Context]:
+    def _reading(self) -> dict[str, Any]:
+        """Which task the estimator is for, or ``None`` for either, and whether it reads text."""
+        return {"task": Task.CLASSES, "reads_text": False}
+
+    def _begin_fit(
+        self, X: Any, y: Any, client: Any = None, roles: Roles = NO_ROLES
+    ) -> tuple[Table, Context]:
         self.check_parameters()
-        table = learn_table(X, y)
+        table = learn_table(X, y, roles=roles, **self._reading())
         if not is_frame(y) and np.ndim(np.asarray(y) if not hasattr(y, "ndim") else y) == 2:
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
         self._match_columns(X, reset=True)
         context = self._context(client)
-        note_set_aside(table, context)
-        note_findings(table, context)
-        self.schema_, self.notes_ = table.schema, context.notes
+        context.report(*reading_findings(table), *label_findings(table))
+        self.schema_, self.findings_ = table.schema, context.findings
         return table, context
 
     def _encode(self, X: Any, columns: Ints | None = None) -> Table:

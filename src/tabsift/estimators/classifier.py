@@ -36,7 +36,7 @@ class TableClassifier(ClassifierMixin, TableEstimator, ABC):
 
     def learn(self, table: Table, context: Context) -> Self:
         """Fit on a table that is already encoded."""
-        self.schema_, self.notes_ = table.schema, context.notes
+        self.schema_, self.findings_ = table.schema, context.findings
         self._learn(table, context)
         return self
 

@@ -25,12 +25,15 @@ class Selector(TableEstimator, ABC):
         Positions of the kept rows, in order.
     support_
         A mask over the columns of X.
+    n_samples_in_
+        The rows of X.
     class_counts_
         The rows of each of ``schema_.classes``: before selection, and in a second row after it.
     """
 
     sample_indices_: Ints
     support_: Mask
+    n_samples_in_: int
     class_counts_: Ints
 
     @abstractmethod
@@ -39,13 +42,17 @@ class Selector(TableEstimator, ABC):
 
     def fit(self, X: Any, y: Any, *, client: Any = None) -> Self:
         """Choose from a raw table and its labels. A Dask `client` takes the work that can be spread."""
-        table, context = self._begin_fit(X, y, client)
+        return self._fit_begun(*self._begin_fit(X, y, client))
+
+    def _fit_begun(self, table: Table, context: Context) -> Self:
         selection = self._fit_table(table, context)
         self.sample_indices_ = selection.rows
         self.support_ = np.zeros(self.n_features_in_, dtype=bool)
         self.support_[table.schema.positions[selection.columns]] = True
-        kept = np.bincount(table.labels[selection.rows], minlength=table.n_classes)
-        self.class_counts_ = np.array([table.class_counts, kept])
+        self.n_samples_in_ = table.n_rows
+        if not table.is_numeric:
+            kept = np.bincount(table.labels[selection.rows], minlength=table.n_classes)
+            self.class_counts_ = np.array([table.class_counts, kept])
         return self
 
     def _fit_table(self, table: Table, context: Context) -> Selection:

@@ -16,6 +16,8 @@ from tabsift.table.learning import infer_kinds
 _REASONS = {
     Kind.IDENTIFIER: "its values name rows; --categorical or --numeric keeps it",
     Kind.TEXT: "its values are phrases that seldom repeat; --categorical keeps it",
+    Kind.GROUP: "it says which rows belong together; --group overrides it",
+    Kind.WEIGHT: "it holds the rows' weights",
     Kind.CONSTANT: "its values do not vary",
     Kind.IGNORED: "--ignore or the file's own list of inputs leaves it out",
 }
@@ -40,12 +42,20 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
         found |= {"classes": {}, "unlabelled": [], "problem": str(error)}
     else:
         table, schema = source.table, source.table.schema
-        kinds = {source.target: Kind.CATEGORY} | {c.name: c.kind for c in schema.columns}
+        kinds = {source.target: Kind.NUMBER if table.is_numeric else Kind.CATEGORY} | {
+            c.name: c.kind for c in schema.columns
+        }
         kinds |= {column.name: column.kind for column in schema.set_aside}
         found |= {
             "target": source.target,
             "target_reason": source.target_reason,
-            "classes": dict(zip(map(str, schema.classes), table.class_counts.tolist(), strict=True)),
+            "classes": dict(
+                zip(
+                    map(str, schema.classes),
+                    [] if table.is_numeric else table.class_counts.tolist(),
+                    strict=True,
+                )
+            ),
             "unlabelled": source.unlabelled.tolist(),
             "problem": None,
         }

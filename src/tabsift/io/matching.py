@@ -29,7 +29,9 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
             f"{listing(absent)}. It has {listing(list(map(repr, names)))}."
         )
     named = options.target
-    target = match_name(schema.target, names) or "" if named is None else find_name(named, names, "column")
+    target = (
+        match_name(schema.target.name, names) or "" if named is None else find_name(named, names, "column")
+    )
     features = dict(zip(map(str, found), schema.columns, strict=True))
     classes = [category_text(label) for label in schema.classes]
     kinds = dict.fromkeys(names, Kind.IGNORED) | {target: Kind.CATEGORY}

@@ -6,11 +6,16 @@ from typing import Any
 
 from tabsift.runtime.errors import InputError, suggestion
 
-CHOICES = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd"), "totals": ("keep", "drop")}
+CHOICES = {
+    "decimal": (".", ","),
+    "date_order": ("dmy", "mdy", "ymd"),
+    "totals": ("keep", "drop"),
+    "task": ("classes", "numbers"),
+}
 #: The options that a review carries, with their types in JSON.
 _REMEMBERED: dict[str, Any] = (
-    dict.fromkeys(("input_format", "encoding", "separator", "decimal", "date_order", "totals"), str)
-    | dict.fromkeys(("categorical", "numeric", "missing", "ignore_at"), list)
+    dict.fromkeys(("input_format", "encoding", "separator", "decimal", "date_order", "totals", "task"), str)
+    | dict.fromkeys(("categorical", "numeric", "text", "missing", "ignore_at"), list)
     | {"header_row": int, "sheet": str | int, "keep_case": bool, "merge_case": bool}
 )
 
@@ -25,6 +30,15 @@ class ReadOptions:
         The column of labels.
     ignore, categorical, numeric
         Columns to set aside, to read as categories, and to read as numbers.
+    text
+        Columns to read as free text.
+    task
+        ``classes`` or ``numbers``: what the target holds.
+    group, time, weight
+        The columns that say which rows belong together, their order, and their weight. A group of ``none``
+        stops a repeating identifier from being taken as the group.
+    no_copies
+        Treat equal rows as separate cases, even where chance does not explain them.
     input_format
         ``csv``, ``tsv``, ``xlsx``, ``parquet``, ``arff`` or ``keel``.
     separator
@@ -63,9 +77,15 @@ class ReadOptions:
     totals: str | None = None
     merge_case: bool = False
     ignore_at: tuple[int, ...] = ()
+    text: tuple[str, ...] = ()
+    task: str | None = None
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    no_copies: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("ignore", "categorical", "numeric", "missing"):
+        for name in ("ignore", "categorical", "numeric", "text", "missing"):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
         for name, choices in CHOICES.items():

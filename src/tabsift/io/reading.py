@@ -15,8 +15,10 @@ from tabsift.io.source import Source
 from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
-from tabsift.table import Kind, SetAside, Table, learn_table
+from tabsift.table import Kind, Roles, SetAside, Table, learn_table
 from tabsift.table.kinds import FIXED_KINDS, infer_kind, unread_amount
+
+_TASKS: dict[Kind | None, str] = {Kind.CATEGORY: "classes", Kind.NUMBER: "numbers"}
 
 
 def read_table(path: PathLike, target: str | None = None, **options: Any) -> tuple[pd.DataFrame, pd.Series]:
@@ -47,9 +49,9 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     return features, labels
 
 
-def read_source(path: PathLike, options: ReadOptions = DEFAULTS) -> Source:
-    """Read a labelled file, or standard input if `path` is ``-``."""
-    return Reading.of(path, options).source()
+def read_source(path: PathLike, options: ReadOptions = DEFAULTS, reads_text: bool = False) -> Source:
+    """Read a labelled file, or standard input if `path` is ``-``. Text is a feature if `reads_text`."""
+    return Reading.of(path, options).source(reads_text)
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class Reading:
     kinds: dict[str, Kind]
     target: str | None
     remembered: dict[str, Any]
+    task: str | None
+    roles: Roles
 
     @classmethod
     def of(cls, path: PathLike, options: ReadOptions) -> "Reading":
@@ -84,13 +88,22 @@ class Reading:
             raise InputError(f"The target {target!r} cannot also be ignored.")
         ignored = [at for at, name in enumerate(grid.names) if kinds.get(name) is Kind.IGNORED]
         remembered = replace(options, ignore_at=tuple(ignored)).remembered()
-        return cls(display_name(path), interpret(grid, options, kinds), kinds, target, remembered)
+        roles = _roles(grid, options)
+        if target is not None and target in (roles.groups, roles.weights):
+            raise InputError(f"The target {target!r} cannot also be the group or the weight.")
+        task = options.task or _TASKS.get(kinds.get(target or ""))
+        return cls(
+            display_name(path), interpret(grid, options, kinds), kinds, target, remembered, task, roles
+        )
 
     def split(self) -> tuple[pd.DataFrame, pd.Series, str]:
         """The other columns, the labels, and why that column is the target."""
         frame, target, reason = self.grid.frame(), self.target, "you named it"
         if target is None:
-            if not (usable := [name for name in frame if self.kinds.get(name, Kind.NUMBER).is_feature]):
+            others = [
+                name for name in frame if name not in (self.roles.groups, self.roles.time, self.roles.weights)
+            ]
+            if not (usable := [name for name in others if self.kinds.get(name, Kind.NUMBER).is_feature]):
                 raise InputError("Every column is ignored.")
             target, reason = choose_target(frame[usable], self.grid.output)
         labels = frame.pop(target)
@@ -98,16 +111,19 @@ class Reading:
             labels = labels.astype("Int64" if labels.hasnans else "int64")
         return frame, labels, reason
 
-    def source(self) -> Source:
+    def source(self, reads_text: bool = False) -> Source:
         features, labels, reason = self.split()
         known = labels.notna().to_numpy()
         if not known.any():
             raise InputError(f"The target {labels.name!r} is empty: no row has a label.")
         if not known.all():
             features, labels = features[known], labels[known]
-        table = self._as_written(learn_table(features, labels, self.kinds))
-        identifiers = [c.name for c in table.schema.set_aside if self._names_rows(c, features[c.name])]
         positions, unlabelled = np.flatnonzero(known), np.flatnonzero(~known)
+        table = learn_table(
+            features, labels, self.kinds, task=self.task, roles=self.roles, reads_text=reads_text
+        )
+        table = replace(self._as_written(table), rows=replace(table.rows, positions=positions))
+        identifiers = [c.name for c in table.schema.set_aside if self._names_rows(c, features[c.name])]
         return Source(
             self.name,
             str(labels.name),
@@ -130,19 +146,35 @@ class Reading:
     def _names_rows(self, column: SetAside, values: pd.Series) -> bool:
         """Whether a column is an identifier, or would be one if it were not ignored."""
         if column.kind is not Kind.IGNORED:
-            return column.kind is Kind.IDENTIFIER
+            return column.kind in (Kind.IDENTIFIER, Kind.GROUP)
         if any(cells.name == column.name and cells.kind is Kind.IDENTIFIER for cells in self.grid.columns):
             return True
         return infer_kind(column.name, values) is Kind.IDENTIFIER and not unread_amount(column.name, values)
 
 
+def _roles(grid: Grid, options: ReadOptions) -> Roles:
+    def column(typed: str | None) -> str | None:
+        return None if typed is None else find_name(typed, grid.names, "column")
+
+    ungrouped = (options.group or "").casefold() == "none" and not match_name("none", grid.names)
+    groups = False if ungrouped else column(options.group)
+    return Roles(groups, column(options.time), column(options.weight), not options.no_copies)
+
+
 def _fixed_kinds(grid: Grid, options: ReadOptions, target: str | None) -> dict[str, Kind]:
     kinds: dict[str, Kind] = {}
-    given = {Kind.IGNORED: options.ignore, Kind.CATEGORY: options.categorical, Kind.NUMBER: options.numeric}
+    given = {
+        Kind.IGNORED: options.ignore,
+        Kind.CATEGORY: options.categorical,
+        Kind.NUMBER: options.numeric,
+        Kind.TEXT: options.text,
+    }
     for kind, typed in given.items():
         for name in _named_columns(typed, grid.names):
             if kinds.setdefault(name, kind) is not kind:
-                raise InputError(f"Give {name!r} to only one of --ignore, --categorical and --numeric.")
+                raise InputError(
+                    f"Give {name!r} to only one of --ignore, --categorical, --numeric and --text."
+                )
     kinds |= {name: Kind.IGNORED for at, name in enumerate(grid.names) if at in options.ignore_at}
     aside = {
         c.name: c.kind for c in grid.columns if c.kind in (Kind.IGNORED, Kind.IDENTIFIER) and c.name != target

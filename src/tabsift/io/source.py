@@ -15,8 +15,10 @@ from tabsift.io.formats import write_grid
 from tabsift.io.grid import Cells, Decision, Grid, find_name, match_name
 from tabsift.io.output import PathLike
 from tabsift.runtime.arrays import Ints
+from tabsift.runtime.findings import Finding
 from tabsift.table import Table
 from tabsift.table.cells import category_text
+from tabsift.table.findings import reading_findings, unlabelled_finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +67,6 @@ class Source:
         return self.grid.decisions
 
     @property
-    def notes(self) -> list[str]:
-        """Where reading changed or left out something that the user may have meant."""
-        return [decision.sentence for decision in self.decisions if decision.notable]
-
-    @property
     def fingerprint(self) -> str:
         """A digest of the names and cells as they were read, whatever the encoding, separator or line ends."""
         digest = hashlib.sha256()
@@ -78,6 +75,27 @@ class Source:
             digest.update(f"\x1e{column.name}\x1e".encode())
             digest.update(pc.binary_join(cells, "\x1f")[0].as_buffer())
         return digest.hexdigest()[:16]
+
+    @property
+    def carried(self) -> list[str]:
+        """The columns that travel with selected rows though they are no features, or not kept as such."""
+        roles = self.table.rows.group_name, self.table.rows.time_name, self.table.rows.weight_name
+        return list(dict.fromkeys([*self.identifiers, *(name for name in roles if name in self.names)]))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What reading chose or left out that the user may have meant otherwise."""
+        found = [Finding("reading", decision.sentence) for decision in self.decisions if decision.notable]
+        task = self.table.schema.target.task
+        found.append(
+            Finding(
+                "reading", f"Target: {self.target!r} ({self.target_reason}), read as {task}.", (self.target,)
+            )
+        )
+        found += reading_findings(self.table)
+        if len(self.unlabelled):
+            found.append(unlabelled_finding(self.unlabelled.tolist()))
+        return found
 
     def text(self, rows: ArrayLike | None = None, names: Sequence[str] | None = None) -> list[list[str]]:
         """One list of cells for each row, as they were read, in the order of `names`."""

@@ -8,7 +8,6 @@ __getattr__, __all__ = lazy_exports(
         "dasarathy": ["DS"],
         "fusion": ["ROFS", "SOFSA", "TCCS"],
         "selected_classifier": ["SelectedClassifier"],
-        "sift": ["Sift"],
         "stochastic": ["AKHGA", "INGA", "KJGA", "RMHC"],
     },
 )

@@ -95,7 +95,7 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
         weights = None if sample_weight is None else _checked_weights(sample_weight, estimator, table.n_rows)
 
         self.selector_ = clone(self.selector).fit(X, y)
-        self.notes_ += [note for note in self.selector_.notes_ if note not in self.notes_]
+        self.findings_ += [found for found in self.selector_.findings_ if found not in self.findings_]
         self.classes_ = table.schema.classes[class_order(table.schema)]
         self.encoder_ = self._trained = None
         rows = self.selector_.sample_indices_

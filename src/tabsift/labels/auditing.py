@@ -14,8 +14,9 @@ from tabsift.labels.result import Audit
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.runtime.seeds import as_seed
 from tabsift.table import Table, learn_table
-from tabsift.table.findings import note_set_aside
+from tabsift.table.findings import reading_findings
 from tabsift.table.leaks import find_leaks
 
 
@@ -59,10 +60,9 @@ def audit(
     """
     N_JOBS.check("n_jobs", n_jobs)
     RANDOM_STATE.check("random_state", random_state)
-    is_seed = isinstance(random_state, int | np.integer)  # Then it means what --seed does.
-    seed = int(random_state if is_seed else np.random.default_rng(random_state).integers(2**32))
-    table, context = learn_table(X, y), Context(n_jobs, client)
-    note_set_aside(table, context)
+    seed = as_seed(random_state)
+    table, context = learn_table(X, y, task="classes"), Context(n_jobs, client)
+    context.report(*reading_findings(table))
     found = audit_table(table, context, seed, classifier, probabilities)
     return replace(found, index=X.index) if isinstance(X, pd.DataFrame) else found
 

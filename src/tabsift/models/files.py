@@ -138,7 +138,7 @@ def _read_model(document: dict[str, Any]) -> RuleLearner | PrototypeModel:
     # The parameters only say how the rules were found, so one that no longer exists is no obstacle.
     known = model.get_params(deep=False).keys() - {"n_jobs"}
     model.set_params(**{name: v for name, v in typed(document["parameters"], dict).items() if name in known})
-    model.schema_, model.rules_, model.notes_ = schema, read_rules(document["rules"], schema), []
+    model.schema_, model.rules_, model.findings_ = schema, read_rules(document["rules"], schema), []
     return model
 
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from tabsift.io.options import CHOICES
 from tabsift.models.fields import index, measurement, require, scalars, typed
-from tabsift.table import Column, Kind, Schema, SetAside
+from tabsift.table import Column, Kind, Schema, SetAside, Target, Task
 from tabsift.table.cells import category_text
-from tabsift.table.learning import MAX_CLASSES, MAX_COLUMNS
+from tabsift.table.learning import MAX_COLUMNS
 from tabsift.table.schema import Conventions
+from tabsift.table.target import MAX_CLASSES
 
 #: The kinds of NumPy type that labels keep: booleans, numbers, dates and durations.
 _TYPED_LABELS = "biufMm"
@@ -21,7 +22,7 @@ _TYPED_LABELS = "biufMm"
 def write_schema(schema: Schema) -> dict[str, Any]:
     classes = schema.classes
     return {
-        "target": schema.target,
+        "target": schema.target.name,
         "classes": _plain(classes.astype(np.int64) if classes.dtype.kind in "Mm" else classes),
         "class_type": classes.dtype.name if classes.dtype.kind in _TYPED_LABELS else "object",
         "n_given": schema.n_given,
@@ -40,7 +41,8 @@ def read_schema(stored: dict[str, Any]) -> Schema:
     require(0 < len(classes) == len(set(classes)) <= MAX_CLASSES, "classes are absent or repeated")
     set_aside = tuple(SetAside(*_read_heading(entry, n_given)) for entry in typed(stored["set_aside"], list))
     conventions = _read_conventions(stored["reading"]) if "reading" in stored else Conventions()
-    return Schema(columns, classes, n_given, typed(stored["target"], str), set_aside, conventions=conventions)
+    target = Target(typed(stored["target"], str), Task.CLASSES, classes)
+    return Schema(columns, target, n_given, set_aside, conventions)
 
 
 def _read_conventions(stored: dict[str, Any]) -> Conventions:

@@ -30,7 +30,7 @@ def audit_page(
     """The report, with a queue of the `listed` rows, by default the suspects."""
     table, n_flagged = found.table, int(found.flagged.sum())
     name = source.name if source else ""
-    page = Page("audit", subject_of(name, table.schema.target), notes=list(found.notes))
+    page = Page("audit", subject_of(name, table.schema.target.name), notes=list(found.notes))
     page.headline, page.lead = _conclusion(found)
     if verdict is not None:
         page.lead.append(f"Dropping the flagged rows was checked by {verdict.protocol}. {verdict.sentence}")

@@ -46,7 +46,7 @@ def checked_rules_page(result: RuleCheck, notes: Sequence[str] = (), name: str =
 def rules_page(rules: RuleSet, notes: Sequence[str] = (), name: str = "") -> Page:
     """The report of rules alone."""
     schema, n_used = rules.schema, len(rules.columns)
-    page = Page("rules", subject_of(name, schema.target), notes=list(notes))
+    page = Page("rules", subject_of(name, schema.target.name), notes=list(notes))
     page.headline = f"{counted(len(rules), 'rule')} on {counted(n_used, 'column')}"
     page.lead = ["These figures describe the training rows. The rules were not checked on held-out rows."]
     page.facts = [
@@ -61,7 +61,7 @@ def rules_page(rules: RuleSet, notes: Sequence[str] = (), name: str = "") -> Pag
     page.shows("The list", len(shown), len(rules), "rule", "those that cover most rows")
     weights = _column_weights(rules)
     page.parts = {
-        "target": schema.target,
+        "target": schema.target.name,
         "rules": sorted(shown, key=lambda rule: rule["number"]),
         "legend": rules.legend[0],
         "weights": bars(page, "The chart of weights", "column", schema.names, weights / (weights.sum() or 1)),

@@ -62,7 +62,7 @@ def _summary(
 ) -> Page:
     (before, after), n_columns = counts, len(schema.columns)
     n_rows, n_kept = int(before.sum()), int(after.sum())
-    page = Page("select", subject_of(name, schema.target), notes=notes)
+    page = Page("select", subject_of(name, schema.target.name), notes=notes)
     page.headline = f"{counted(n_kept, 'row')} and {counted(len(columns), 'column')} are kept"
     if (n_kept, len(columns)) == (n_rows, n_columns):
         page.headline = "The table is left whole"

@@ -41,7 +41,7 @@ class ExplainingClassifier(TableClassifier):
         """From a table of the `columns_read` to one of all features, in which the others are missing."""
         cells = np.full((table.n_rows, len(self.schema_.columns)), np.nan)
         cells[:, self.columns_read()] = table.cells
-        return Table(self.schema_, cells, table.labels)
+        return Table(self.schema_, cells, table.y, table.rows)
 
     def _encode(self, X: Any, columns: Ints | None = None) -> Table:
         check_is_fitted(self, "schema_")

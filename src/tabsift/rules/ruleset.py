@@ -130,7 +130,10 @@ class RuleSet(Displayed, ABC):
 
     def describe(self, rule: Rule) -> str:
         """The whole rule in words."""
-        premise, outcome = self.premise(rule), f"{self.schema.target} = {self.schema.classes[rule.label]}"
+        premise, outcome = (
+            self.premise(rule),
+            f"{self.schema.target.name} = {self.schema.classes[rule.label]}",
+        )
         return f"if {premise} then {outcome}" if rule.conditions else f"{premise} {outcome}"
 
     def decide(self, table: Table, context: Context) -> Decisions:

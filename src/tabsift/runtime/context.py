@@ -12,6 +12,8 @@ from typing import Any, TypeAlias, TypeVar
 
 import joblib
 
+from tabsift.runtime.findings import Finding
+
 Item = TypeVar("Item")
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
@@ -42,7 +44,7 @@ def blocks(total: int, size: int) -> list[slice]:
 
 @dataclass(frozen=True)
 class Context:
-    """Threads, cluster, progress and notes for one operation. None of them changes a result.
+    """Threads, cluster, progress and findings for one operation. None of them changes a result.
 
     Attributes
     ----------
@@ -50,14 +52,14 @@ class Context:
         Threads, as in scikit-learn: ``None`` is one and ``-1`` is every core.
     client
         A Dask client for the work given to `spread`.
-    notes
+    findings
         What the user should know about the result: a budget reached, a sample taken.
     """
 
     n_jobs: int | None = None
     client: Any = None
     progress: Progress = no_progress
-    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
     @property
     def threads(self) -> int:
@@ -66,10 +68,18 @@ class Context:
             return 1
         return self.n_jobs if self.n_jobs > 0 else max(1, _cores() + 1 + self.n_jobs)
 
+    @property
+    def notes(self) -> list[str]:
+        """The findings so far, in words."""
+        return [str(finding) for finding in self.findings]
+
+    def report(self, *findings: Finding) -> None:
+        """Tell the user these things, once each."""
+        self.findings.extend(finding for finding in findings if finding not in self.findings)
+
     def note(self, text: str) -> None:
-        """Tell the user something about the result, once."""
-        if text not in self.notes:
-            self.notes.append(text)
+        """Report something about the result that is of no particular kind."""
+        self.report(Finding("note", text))
 
     def check_cancelled(self) -> None:
         """Stop this thread if the `map` that it works for has failed or been interrupted."""
@@ -81,8 +91,8 @@ class Context:
         return replace(self, n_jobs=None)
 
     def aside(self) -> Context:
-        """The same resources for side work, such as a validation fold, whose notes nobody needs."""
-        return replace(self, notes=[])
+        """The same resources for side work, such as a validation fold, whose findings nobody needs."""
+        return replace(self, findings=[])
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> list[Result]:
         """Apply `work` to each item on threads, in order. A label shows progress.

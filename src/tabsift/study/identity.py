@@ -29,7 +29,7 @@ def labels_digest(table: Table) -> str:
 
 def table_digest(table: Table) -> str:
     schema, cells = table.schema, hashlib.sha256(np.ascontiguousarray(table.cells).data).hexdigest()
-    classes = schema.classes.tolist(), schema.declared_classes
+    classes = schema.classes.tolist(), schema.target.declared
     return digest(cells, labels_digest(table), schema.columns, schema.n_given, classes)
 
 

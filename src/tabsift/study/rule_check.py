@@ -87,7 +87,7 @@ class RuleCheck:
         schema = rules.schema
         weights = rules.weights.tolist() if isinstance(rules, NearestRules) else None
         return {
-            "target": schema.target,
+            "target": schema.target.name,
             "classes": schema.classes,
             "n_rules": len(rules),
             "n_conditions": rules.n_conditions,

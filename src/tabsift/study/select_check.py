@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from tabsift.estimators import Selector
-from tabsift.joint.sift import Sift
 from tabsift.runtime.context import Context
+from tabsift.sift import Sift
 from tabsift.study.verdict import Verdict, judge
 from tabsift.table import Selection, Table
 

@@ -1,7 +1,9 @@
 """The one table type that every method reads, and the way into it from users' containers."""
 
 from tabsift.table.learning import encode_table, learn_table
-from tabsift.table.schema import UNSEEN, Column, Kind, Schema, SetAside
+from tabsift.table.roles import Roles
+from tabsift.table.rows import RowInfo
+from tabsift.table.schema import UNSEEN, Column, Kind, Schema, SetAside, Target, Task
 from tabsift.table.selection import Selection
 from tabsift.table.table import Table
 
@@ -9,10 +11,14 @@ __all__ = [
     "UNSEEN",
     "Column",
     "Kind",
+    "Roles",
+    "RowInfo",
     "Schema",
     "Selection",
     "SetAside",
     "Table",
+    "Target",
+    "Task",
     "encode_table",
     "learn_table",
 ]

@@ -1,39 +1,76 @@
-"""What every method tells its user about a table: likely leaks, and conflicting rows."""
+"""What every method tells its user about a table."""
 
-from tabsift.runtime.arrays import Ints
-from tabsift.runtime.context import Context
+import numpy as np
+
 from tabsift.runtime.errors import counted, listing
+from tabsift.runtime.findings import Finding
 from tabsift.table.conflicts import find_conflicts
 from tabsift.table.leaks import find_leaks
+from tabsift.table.rows import RowInfo
+from tabsift.table.schema import Kind
 from tabsift.table.table import Table
 
 
-def note_findings(table: Table, context: Context, positions: Ints | None = None) -> None:
-    """Add them to the context's notes. `positions` are what the notes should call the table's rows."""
-    for leak in find_leaks(table):
-        context.note(leak_note(leak.name))
-    if groups := find_conflicts(table):
-        context.note(conflict_note(len(groups), groups[0] if positions is None else positions[groups[0]]))
+def reading_findings(table: Table) -> list[Finding]:
+    """What was inferred on the way in: the columns set aside, the group and the copies."""
+    found = []
+    if aside := [c for c in table.schema.set_aside if c.kind not in (Kind.GROUP, Kind.WEIGHT)]:
+        message = f"Set aside: {listing([f'{column.name!r} ({column.kind})' for column in aside])}."
+        found.append(Finding("reading", message, tuple(column.name for column in aside)))
+    return found + groups_finding(table.rows) + copies_finding(table.rows)
 
 
-def note_set_aside(table: Table, context: Context) -> None:
-    if table.schema.set_aside:
-        context.note(set_aside_note(table))
-
-
-def set_aside_note(table: Table) -> str:
-    return f"Set aside: {listing([f'{column.name!r} ({column.kind})' for column in table.schema.set_aside])}."
-
-
-def leak_note(name: str) -> str:
-    return (
-        f"Column {name!r} gives the label away, so it is a likely leak. "
-        "Unless it is known before the label is, leave it out (--ignore on the command line)."
+def groups_finding(rows: RowInfo) -> list[Finding]:
+    if rows.groups is None or not rows.group_is_inferred:
+        return []
+    message = (
+        f"Column {rows.group_name!r} is an identifier that repeats, with {len(np.unique(rows.groups)):,} "
+        f"values in {len(rows.groups):,} rows. It is the group: no feature, and never split."
     )
+    advice = "To override, give --group COLUMN or --group none (in Python, groups=)."
+    return [Finding("groups", message, (rows.group_name,), advice=advice)]
 
 
-def conflict_note(n_groups: int, example: Ints) -> str:
-    return (
-        f"Conflicts: {counted(n_groups, 'group')} of identical rows with different labels, "
-        f"such as rows {listing(example.tolist())}."
+def copies_finding(rows: RowInfo) -> list[Finding]:
+    if rows.copies is None:
+        return []
+    _, earliest, which, sizes = np.unique(rows.copies, True, True, True)
+    if not len(involved := np.flatnonzero(sizes[which] > 1)):
+        return []
+    example = rows.positions[which == which[involved[0]]].tolist()
+    message = (
+        f"Copies: {counted(len(which) - len(earliest), 'row')} of {len(which):,} can be found earlier in the "
+        f"table, which chance does not explain (rows {listing(example, 4)}, for one). "
+        "Copies are held out together, and never vouch for each other."
+    )
+    advice = "If they are separate cases, give --no-copies."
+    return [Finding("copies", message, rows=tuple(rows.positions[involved].tolist()), advice=advice)]
+
+
+def unlabelled_finding(rows: list[int]) -> Finding:
+    message = f"Set aside {counted(len(rows), 'row')} with no label: {listing(rows)} (counted from 0)."
+    return Finding("reading", message, rows=tuple(rows))
+
+
+def label_findings(table: Table) -> list[Finding]:
+    """Likely leaks, and conflicting rows."""
+    if table.is_numeric:
+        return []
+    found = [leak_finding(leak.name) for leak in find_leaks(table)]
+    if groups := find_conflicts(table):
+        positions = table.rows.positions
+        message = (
+            f"Conflicts: {counted(len(groups), 'group')} of identical rows with different labels, "
+            f"such as rows {listing(positions[groups[0]].tolist())}."
+        )
+        found.append(Finding("conflicts", message, rows=tuple(positions[np.concatenate(groups)].tolist())))
+    return found
+
+
+def leak_finding(name: str) -> Finding:
+    return Finding(
+        "leak",
+        f"Column {name!r} gives the label away, so it is a likely leak.",
+        (name,),
+        advice="Unless it is known before the label is, leave it out (--ignore on the command line).",
     )

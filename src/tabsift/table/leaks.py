@@ -31,6 +31,8 @@ class Leak(NamedTuple):
 
 def find_leaks(table: Table) -> list[Leak]:
     """The features that determine the label almost alone. Where most do, the table is merely easy."""
+    if table.is_numeric:
+        return []
     rng = np.random.default_rng(0)
     size = int(np.clip(_MOST_CELLS // table.n_columns, 2_000, 20_000))
     sample = table.take(rng.choice(table.n_rows, min(size, table.n_rows), replace=False))

@@ -1,59 +1,79 @@
 """The gate from users' containers into a `Table`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tabsift.runtime.arrays import Floats, Ints, Values
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import InputError, counted, listing
-from tabsift.table.cells import category_text, declared_values, distinct_values, encode_cells
+from tabsift.table.cells import declared_values, distinct_values, encode_cells
+from tabsift.table.copies import with_copies
 from tabsift.table.frames import as_pandas, as_series
-from tabsift.table.kinds import infer_kind, unread_amount
-from tabsift.table.schema import Column, Kind, Schema, SetAside
+from tabsift.table.kinds import infer_kind, named_like_identifier, unread_amount
+from tabsift.table.roles import NO_ROLES, Roles, assign_roles
+from tabsift.table.schema import Column, Kind, Schema, SetAside, Task
 from tabsift.table.table import Table, with_range
+from tabsift.table.target import learn_target
+from tabsift.table.text import encode_text, holds_text
 
 MAX_COLUMNS = 20_000
-MAX_CLASSES = 1_000
 
 
-def learn_table(X: Any, y: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
-    """Learn a schema from training rows, and encode them. `kinds` overrides inference by column name."""
-    frame = as_pandas(X)
+def learn_table(
+    X: Any,
+    y: Any,
+    kinds: Mapping[str, Kind] | None = None,
+    *,
+    task: Task | str | None = None,
+    roles: Roles = NO_ROLES,
+    reads_text: bool = False,
+) -> Table:
+    """Learn a schema from training rows, and encode them.
+
+    `kinds`, by column name, and `task` override inference. Text is a feature if the caller `reads_text`.
+    """
+    frame, fixed = as_pandas(X), kinds or {}
     _check_shape(frame)
     if y is None:
         raise InputError("tabsift requires y to be passed, but the target y is None.")
-    target = as_series(y)
-    if len(target) != len(frame):
-        raise InputError(f"X has {counted(len(frame), 'row')} but y has {counted(len(target), 'label')}.")
-    labels, classes = encode_labels(target)
+    series = as_series(y)
+    if len(series) != len(frame):
+        raise InputError(f"X has {counted(len(frame), 'row')} but y has {counted(len(series), 'label')}.")
+    target, values = learn_target(series, task)
+    rows, found = assign_roles(frame, dict(infer_kinds(frame, fixed)), fixed, roles)
 
-    columns, set_aside = [], []
-    for position, (name, kind) in enumerate(infer_kinds(frame, kinds or {})):
-        guessed = kind is Kind.IDENTIFIER and name not in (kinds or {})
-        if guessed and (cell := unread_amount(name, frame.iloc[:, position])):
+    columns, set_aside, encoded = [], [], []
+    for position, (name, kind) in enumerate(found.items()):
+        given = frame.iloc[:, position]
+        if kind is Kind.IDENTIFIER and name not in fixed and (cell := unread_amount(name, given)):
             raise InputError(
                 f"Column {name!r} holds numbers written as text, such as {cell!r}. Convert it or leave it "
                 "out. From a file, tabsift.read_table reads currency signs and thousands marks."
             )
-        if not kind.is_feature:
-            set_aside.append(SetAside(name, kind, position))
+        if reads_text and (kind is Kind.TEXT if name in fixed else holds_text(name, given, kind)):
+            column, cells = encode_text(Column(name, Kind.TEXT, position), given)
         elif kind is Kind.CATEGORY:
-            series = frame.iloc[:, position]
-            seen, declared = distinct_values(series), declared_values(series)
-            columns.append(Column(name, kind, position, categories=seen, declared=declared))
+            seen, declared = distinct_values(given), declared_values(given)
+            column = Column(name, kind, position, categories=seen, declared=declared)
+            cells = encode_cells(column, given)
+        elif kind.is_feature:
+            cells = encode_cells(Column(name, kind, position), given)
+            column = with_range(Column(name, kind, position), cells)
         else:
-            columns.append(Column(name, kind, position))
+            set_aside.append(SetAside(name, kind, position))
+            continue
+        columns.append(column)
+        encoded.append(cells)
     if not columns:
         reasons = listing([f"{column.name} ({column.kind})" for column in set_aside])
         raise InputError(f"No column is left to learn from. Set aside: {reasons}.")
 
-    cells = _encode(columns, frame, [column.position for column in columns])
-    ranged = tuple(c if c.is_category else with_range(c, cells[:, index]) for index, c in enumerate(columns))
-    name = str(target.name) if target.name not in (None, "") else "class"
-    schema = Schema(ranged, classes, frame.shape[1], name, tuple(set_aside), declared_values(target))
-    return Table(schema, cells, labels)
+    schema = Schema(tuple(columns), target, frame.shape[1], tuple(set_aside))
+    matrix = _side_by_side(encoded)
+    return Table(schema, matrix, values, with_copies(rows, matrix) if roles.copies else rows)
 
 
 def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
@@ -67,7 +87,15 @@ def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
         positions = [position_of[name] for name in schema.names]
     elif frame.shape[1] != schema.n_given:
         raise InputError(f"X has {counted(frame.shape[1], 'column')}, but training had {schema.n_given:,}.")
-    return Table(schema, _encode(list(schema.columns), frame, positions), np.full(len(frame), -1, np.intp))
+
+    columns, cells = list(schema.columns), np.empty((len(frame), len(positions)))
+    for index, (column, position) in enumerate(zip(schema.columns, positions, strict=True)):
+        if column.is_text:
+            columns[index], cells[:, index] = encode_text(column, frame.iloc[:, position])
+        else:
+            cells[:, index] = encode_cells(column, frame.iloc[:, position])
+    unknown = np.full(len(frame), np.nan if schema.target.task is Task.NUMBERS else -1)
+    return Table(replace(schema, columns=tuple(columns)) if schema.is_text.any() else schema, cells, unknown)
 
 
 def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tuple[str, Kind]]:
@@ -83,52 +111,15 @@ def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tupl
             ) from error
     if any(kind.is_feature for _, kind in found):
         return found
-    # With nothing else to go by, a run of whole numbers is the measurement.
+    # With nothing else to go by, a run of whole numbers is the measurement, unless its name denies it.
     return [
-        (name, Kind.NUMBER if kind is Kind.IDENTIFIER and pd.api.types.is_numeric_dtype(dtype) else kind)
+        (name, Kind.NUMBER if kind is Kind.IDENTIFIER and _may_measure(name, dtype) else kind)
         for (name, kind), dtype in zip(found, frame.dtypes, strict=True)
     ]
 
 
-def encode_labels(target: pd.Series) -> tuple[Ints, Values]:
-    """Label codes and classes, or an error saying why these are not class labels."""
-    named = "" if target.name in (None, "") else f" {str(target.name)!r}"
-    codes, values = pd.factorize(target.infer_objects())
-    blank = [
-        code for code, value in enumerate(values.tolist()) if isinstance(value, str) and not value.strip()
-    ]
-    if len(rows := np.flatnonzero(np.isin(codes, [-1, *blank]))):
-        raise InputError(
-            f"The target{named or ' y'} has no label (NaN) in {counted(len(rows), 'row')}: "
-            f"{listing(rows.tolist())} (counted from 0). Label those rows or leave them out."
-        )
-    if values.dtype == object:  # A spreadsheet's column may hold both 1 and "1".
-        merged = pd.factorize(values.map(category_text))[0]
-        codes, values = merged[codes], values[np.unique(merged, return_index=True)[1]]
-    classes = np.asarray(values.tolist() if isinstance(values.dtype, pd.CategoricalDtype) else values)
-    if classes.dtype.kind == "U":
-        classes = np.asarray(values, dtype=object)
-    declared = isinstance(target.dtype, pd.CategoricalDtype)
-    if classes.dtype.kind == "f" and not np.isfinite(classes).all():
-        raise InputError(f"The target{named or ' y'} contains infinity, which is not a class.")
-    fractional = classes.dtype.kind in "fc" and not declared and bool((classes.real % 1 != 0).any())
-    if fractional or (len(classes) > 30 and len(classes) > len(target) / 2):
-        raise InputError(
-            f"Unknown label type: the target{named} has {len(classes):,} distinct values in "
-            f"{len(target):,} rows, so it holds continuous measurements or names, not classes. "
-            "Choose another column, or group it into classes first. "
-            "If its numbers do name classes, make it categorical (--categorical on the command line)."
-        )
-    if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"The target{named} has {len(classes):,} distinct values, and the limit is "
-            f"{MAX_CLASSES:,} classes. If it holds measurements, group them into classes first."
-        )
-    if len(classes) == 1:
-        raise InputError(
-            f"The target{named} has only one class, {classes.tolist()[0]!r}. At least two are needed."
-        )
-    return codes.astype(np.intp), classes
+def _may_measure(name: str, dtype: Any) -> bool:
+    return pd.api.types.is_numeric_dtype(dtype) and not named_like_identifier(name)
 
 
 def _check_shape(frame: pd.DataFrame) -> None:
@@ -144,8 +135,10 @@ def _check_shape(frame: pd.DataFrame) -> None:
         raise InputError(f"Column names must differ, but these repeat: {listing(list(map(repr, repeated)))}.")
 
 
-def _encode(columns: list[Column], frame: pd.DataFrame, positions: list[int]) -> Floats:
-    cells = np.empty((len(frame), len(columns)))
-    for index, (column, position) in enumerate(zip(columns, positions, strict=True)):
-        cells[:, index] = encode_cells(column, frame.iloc[:, position])
+def _side_by_side(columns: list[Floats]) -> Floats:
+    """A C-ordered matrix. The list is emptied on the way, so that the cells are never held twice."""
+    cells = np.empty((len(columns[0]), len(columns)))
+    while columns:
+        column = columns.pop()
+        cells[:, len(columns)] = column
     return cells

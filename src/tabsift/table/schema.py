@@ -1,4 +1,4 @@
-"""What is learned about a table's columns and classes."""
+"""What is learned about a table's columns and target."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -17,7 +17,10 @@ SECONDS_PER_DAY = 86_400
 
 
 class Kind(StrEnum):
-    """How a column is read. Numbers, dates and categories are features; the rest are set aside."""
+    """How a column is read.
+
+    Numbers, dates and categories are features, and so is text for the methods that read it.
+    """
 
     NUMBER = "number"
     DATE = "date"
@@ -28,9 +31,12 @@ class Kind(StrEnum):
     CONSTANT = "constant"
     NESTED = "lists or records"
     IGNORED = "ignored"
+    GROUP = "group"
+    WEIGHT = "weight"
 
     @property
     def is_feature(self) -> bool:
+        """Whether every method reads it."""
         return self in (Kind.NUMBER, Kind.DATE, Kind.CATEGORY, Kind.ORDERED)
 
 
@@ -54,7 +60,7 @@ class Column:
         The range of a number, or of a date in days since 1970.
     categories
         The values seen, in order of first appearance, so that renaming them changes no result.
-        A cell holds an index into them.
+        A cell holds an index into them. A text column lists its texts here, and only to store them.
     declared
         The values that the user's data type or file lists, in its order, seen or not.
     levels
@@ -94,11 +100,15 @@ class Column:
     def is_category(self) -> bool:
         return self.kind is Kind.CATEGORY
 
+    @property
+    def is_text(self) -> bool:
+        return self.kind is Kind.TEXT
+
     def show(self, cell: float) -> str:
         """A cell in the user's own values and units."""
         if np.isnan(cell):
             return "missing"
-        if self.is_category:
+        if self.is_category or self.is_text:
             return "unseen" if cell == UNSEEN else str(self.categories[int(cell)])
         if self.kind is Kind.DATE:
             moment = np.datetime64(round(cell * SECONDS_PER_DAY), "s")
@@ -134,32 +144,55 @@ class Conventions:
     date_order: str | None = None
 
 
+class Task(StrEnum):
+    """What a target holds."""
+
+    CLASSES = "classes"
+    NUMBERS = "numbers"
+
+
 @dataclass(frozen=True, eq=False)
-class Schema:
-    """The features and classes of a table.
+class Target:
+    """The column to predict.
 
     Attributes
     ----------
     classes
         The labels, in order of first appearance, so that renaming them changes no result.
-        A label code is an index into them.
-    n_given
-        How many columns the user gave, with those set aside.
-    declared_classes
+        A label code is an index into them. A numeric target has none.
+    declared
         The labels that the user's data type or file lists, in its order, seen or not.
     """
 
+    name: str
+    task: Task
+    classes: Values = field(default_factory=lambda: np.empty(0, dtype=object))
+    declared: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The features and target of a table.
+
+    Attributes
+    ----------
+    n_given
+        How many columns the user gave, with those set aside.
+    """
+
     columns: tuple[Column, ...]
-    classes: Values
+    target: Target
     n_given: int
-    target: str = "class"
     set_aside: tuple[SetAside, ...] = ()
-    declared_classes: tuple[Any, ...] = ()
     conventions: Conventions = field(default_factory=Conventions, repr=False)
 
     def take(self, columns: Ints) -> "Schema":
         """The schema of these features alone."""
         return replace(self, columns=tuple(self.columns[column] for column in columns))
+
+    @property
+    def classes(self) -> Values:
+        return self.target.classes
 
     @property
     def names(self) -> list[str]:
@@ -173,6 +206,10 @@ class Schema:
     @cached_property
     def is_category(self) -> Mask:
         return np.array([column.is_category for column in self.columns], dtype=bool)
+
+    @cached_property
+    def is_text(self) -> Mask:
+        return np.array([column.is_text for column in self.columns], dtype=bool)
 
     @cached_property
     def lows(self) -> Floats:

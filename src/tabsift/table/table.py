@@ -8,28 +8,40 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from tabsift.runtime.arrays import Floats, Ints
-from tabsift.table.schema import UNSEEN, Column, Schema
+from tabsift.runtime.arrays import Floats, Ints, Values
+from tabsift.runtime.errors import InputError
+from tabsift.table.rows import RowInfo
+from tabsift.table.schema import UNSEEN, Column, Schema, SetAside, Task
 from tabsift.table.selection import Selection
+
+#: A numeric target is stratified by so many quantiles.
+_STRATA = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Feature cells and labels under a schema. Never change its arrays: subsets share them.
+    """Feature cells and a target under a schema. Never change its arrays: subsets share them.
 
     Attributes
     ----------
     cells
         C-ordered float64, rows by features: a number as given, a date in days since 1970,
-        a category's index or `UNSEEN`, and NaN for a missing cell.
-    labels
-        Each row's index into ``schema.classes``, or -1 in a table to be predicted.
+        the index of a category or a text, `UNSEEN`, or NaN for a missing cell.
+    y
+        Each row's index into ``schema.classes``, or its number. In a table to be predicted it is -1 or NaN.
         A subset may lack some classes.
+    rows
+        Each row's position, weight, group and time. By default the rows are independent and count from 0.
     """
 
     schema: Schema
     cells: Floats
-    labels: Ints
+    y: Values
+    rows: RowInfo = None  # type: ignore[assignment]
+
+    def __post_init__(self) -> None:
+        if self.rows is None:
+            object.__setattr__(self, "rows", RowInfo(np.arange(len(self.cells))))
 
     @property
     def n_rows(self) -> int:
@@ -40,6 +52,24 @@ class Table:
         return self.cells.shape[1]
 
     @property
+    def is_numeric(self) -> bool:
+        """Whether the target holds numbers."""
+        return self.schema.target.task is Task.NUMBERS
+
+    @property
+    def labels(self) -> Ints:
+        """The label codes. Asking for them is how a method for classes refuses a numeric target."""
+        self.require_classes()
+        return self.y
+
+    def require_classes(self, method: str = "this method") -> None:
+        if self.is_numeric:
+            raise InputError(
+                f"The target {self.schema.target.name!r} holds numbers, and {method} is for classes only. "
+                "If its numbers name classes, say so with --task classes."
+            )
+
+    @property
     def n_classes(self) -> int:
         return len(self.schema.classes)
 
@@ -48,36 +78,58 @@ class Table:
         return np.bincount(self.labels, minlength=self.n_classes)
 
     @property
+    def strata(self) -> Ints:
+        """What samples and folds should spread evenly: the classes, or the quantiles of numbers."""
+        if not self.is_numeric:
+            return self.y
+        return np.searchsorted(np.quantile(self.y, np.arange(1, _STRATA) / _STRATA), self.y)
+
+    @property
     def everything(self) -> Selection:
         return Selection(np.arange(self.n_rows), np.arange(self.n_columns))
+
+    def texts(self, column: int) -> Values:
+        """The strings of a text column, empty where a cell is missing."""
+        stored = np.array([*self.schema.columns[column].categories, ""], dtype=object)
+        return stored[np.nan_to_num(self.cells[:, column], nan=-1).astype(np.intp)]
 
     def __getitem__(self, selection: Selection) -> Table:
         return self.take(selection.rows, selection.columns)
 
     def take(self, rows: ArrayLike | slice | None = None, columns: ArrayLike | None = None) -> Table:
         """A subset, by positions or masks, that keeps this table's ranges and codes."""
-        schema, cells, labels = self.schema, self.cells, self.labels
+        schema, cells, y, info = self.schema, self.cells, self.y, self.rows
         if rows is not None:
             chosen = rows if isinstance(rows, slice) else _positions(rows)
-            cells, labels = cells[chosen], labels[chosen]
+            cells, y, info = cells[chosen], y[chosen], info.take(chosen)
         if columns is not None:
             kept = _positions(columns)
             if not np.array_equal(kept, np.arange(self.n_columns)):
                 schema, cells = schema.take(kept), cells.take(kept, axis=1)
-        return Table(schema, cells, labels)
+        return Table(schema, cells, y, info)
 
-    def relabelled(self, labels: Ints) -> Table:
-        return replace(self, labels=np.array(labels, dtype=np.intp))
+    def without_text(self) -> Table:
+        """The table with its text columns set aside, for a method that cannot read them."""
+        if not self.schema.is_text.any():
+            return self
+        if self.schema.is_text.all():
+            raise InputError("The table holds nothing but text, which this method cannot read.")
+        texts = tuple(SetAside(c.name, c.kind, c.position) for c in self.schema.columns if c.is_text)
+        plain = self.take(columns=~self.schema.is_text)
+        return replace(plain, schema=replace(plain.schema, set_aside=plain.schema.set_aside + texts))
+
+    def relabelled(self, y: Values) -> Table:
+        return replace(self, y=np.array(y, dtype=float if self.is_numeric else np.intp))
 
     def split(self, train: Ints, test: Ints) -> tuple[Table, Table]:
         """Training and test tables, with ranges and categories learned from the training rows alone."""
-        known, held_out = self.cells[train], self.cells[test]
+        known, held_out = self.take(train), self.take(test)
         columns = tuple(
-            _relearn(column, known[:, index], held_out[:, index])
+            _relearn(column, known.cells[:, index], held_out.cells[:, index])
             for index, column in enumerate(self.schema.columns)
         )
         schema = replace(self.schema, columns=columns)
-        return Table(schema, known, self.labels[train]), Table(schema, held_out, self.labels[test])
+        return replace(known, schema=schema), replace(held_out, schema=schema)
 
 
 def with_range(column: Column, cells: Floats) -> Column:
@@ -94,6 +146,8 @@ def _positions(chosen: ArrayLike) -> Ints:
 
 def _relearn(column: Column, known: Floats, held_out: Floats) -> Column:
     """Learn the column from `known`, and recode both copies in place."""
+    if column.is_text:
+        return column
     if not column.is_category:
         return with_range(column, known)
     seen = pd.unique(known[known >= 0]).astype(np.intp)

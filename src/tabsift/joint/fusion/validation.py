@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tabsift.joint.trial_fits import no_warnings
 from tabsift.learners import train
+from tabsift.learners.trial_fits import no_warnings
 from tabsift.neighbors import Neighbors
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context

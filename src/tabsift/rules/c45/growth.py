@@ -40,7 +40,7 @@ class Grower:
     def __init__(self, table: Table, by_column: Floats, min_leaf: int, wary: bool, context: Context) -> None:
         schema = table.schema
         self.table, self.by_column, self.min_leaf, self.context = table, by_column, float(min_leaf), context
-        self.n_declared = max(len(schema.declared_classes), table.n_classes)
+        self.n_declared = max(len(schema.target.declared), table.n_classes)
         self.widths = np.array([len(c.categories) if c.is_category else 2 for c in schema.columns])
         # J48 cuts only between values 1e-5 apart, which would blind it to columns in tiny units.
         self.gaps = np.minimum(1e-5, schema.spans * 1e-3)

@@ -111,7 +111,7 @@ class C45(RuleLearner):
 
         nodes = Grower(table, by_column, self.min_leaf, self.simplify, context).grow()
         counts = prune(nodes, table, by_column, float(self.confidence))
-        tie_order = _declared_order(schema.classes, schema.declared_classes)
+        tie_order = _declared_order(schema.classes, schema.target.declared)
         return TreeRules(schema, *_depth_first(nodes, counts, codes), tie_order)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tabsift.joint.sift.guide import Guide
 from tabsift.labels import assess
 from tabsift.learners import train
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context
+from tabsift.sift.prototypes.guide import Guide
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample, validation_splits
 

@@ -8,14 +8,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from tabsift.joint.sift.budget import Budget
-from tabsift.joint.sift.cautious import cautious_steps
-from tabsift.joint.sift.choice import Path
-from tabsift.joint.sift.guide import LEAST_AGREEMENT, MOST_SUSPICION, Guide
-from tabsift.joint.sift.problem import pose_problem
-from tabsift.joint.sift.search import Search
-from tabsift.joint.sift.validation import Validation
 from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes.cautious import cautious_steps
+from tabsift.sift.prototypes.choice import Path
+from tabsift.sift.prototypes.guide import LEAST_AGREEMENT, MOST_SUSPICION, Guide
+from tabsift.sift.prototypes.problem import pose_problem
+from tabsift.sift.prototypes.search import Search
+from tabsift.sift.prototypes.validation import Validation
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tabsift.joint.sift.guide import MOST_SUSPICION
-from tabsift.joint.sift.validation import Step, Validation
 from tabsift.rows import CNN
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
+from tabsift.sift.prototypes.guide import MOST_SUSPICION
+from tabsift.sift.prototypes.validation import Step, Validation
 from tabsift.table import Selection, Table
 
 _SCARCE_CLASS = 5

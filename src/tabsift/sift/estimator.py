@@ -8,14 +8,14 @@ import pandas as pd
 
 from tabsift.estimators import JointSelector
 from tabsift.estimators.constraints import NONE, Constraint, number, whole
-from tabsift.joint.sift.budget import Budget
-from tabsift.joint.sift.choice import choose
-from tabsift.joint.sift.prototypes import prototype_path
-from tabsift.joint.sift.thinning import thinning_path
-from tabsift.joint.sift.validation import Step
-from tabsift.joint.trial_fits import no_warnings
 from tabsift.learners import CLASSIFIER, is_one_nn
+from tabsift.learners.trial_fits import no_warnings
 from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes.choice import choose
+from tabsift.sift.prototypes.path import prototype_path
+from tabsift.sift.prototypes.validation import Step
+from tabsift.sift.thinning import thinning_path
 from tabsift.table import Selection, Table
 
 _FEWEST_ROWS = 3

@@ -1,5 +1,5 @@
 """tabsift's own selection of rows and columns."""
 
-from tabsift.joint.sift.estimator import Sift, Sifting
+from tabsift.sift.estimator import Sift, Sifting
 
 __all__ = ["Sift", "Sifting"]

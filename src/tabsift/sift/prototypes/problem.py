@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tabsift.joint.sift.guide import Guide
-from tabsift.joint.sift.search_kernel import Problem
 from tabsift.neighbors import Neighbors
 from tabsift.neighbors.tiles import FAR, in_lanes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.lanes import LANES
+from tabsift.sift.prototypes.guide import Guide
+from tabsift.sift.prototypes.search_kernel import Problem
 from tabsift.table import Schema
 
 #: Synthetic points number at most this, so a table with more rows gets none.

@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from tabsift.joint.sift.budget import Budget
-from tabsift.joint.sift.validation import Step
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes.validation import Step
 from tabsift.table.scoring import mean_and_standard_error
 
 #: A step harms when it loses this much against the untouched table, and more than chance explains.

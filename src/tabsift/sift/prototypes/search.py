@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tabsift.joint.sift import search_kernel as kernel
-from tabsift.joint.sift.budget import Budget
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.lanes import LANES
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes import search_kernel as kernel
 from tabsift.table import Selection
 
 _MOST_ROUNDS = 12

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from tabsift.joint.sift.budget import Budget
-from tabsift.joint.sift.choice import Path, smallest_near_best
-from tabsift.joint.sift.guide import Guide
-from tabsift.joint.sift.validation import Step, Validation
 from tabsift.learners import most_training_rows, resolve_classifier, train
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes.choice import Path, smallest_near_best
+from tabsift.sift.prototypes.guide import Guide
+from tabsift.sift.prototypes.validation import Step, Validation
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample
 

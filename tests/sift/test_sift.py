@@ -3,8 +3,8 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_loans
-from tabsift.joint.sift.choice import Path, smallest_near_best
-from tabsift.joint.sift.validation import Step
+from tabsift.sift.prototypes.choice import Path, smallest_near_best
+from tabsift.sift.prototypes.validation import Step
 from tests.tables import awkward_frame
 
 

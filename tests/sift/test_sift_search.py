@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tabsift.joint.sift import search_kernel as kernel
 from tabsift.neighbors.tiles import FAR, in_lanes
+from tabsift.sift.prototypes import search_kernel as kernel
 from tests.reference import heom
 
 N_POINTS, N_CANDIDATES, N_CLASSES = 128, 30, 3

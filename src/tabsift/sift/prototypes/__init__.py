@@ -1,0 +1,1 @@
+"""Prototypes and columns for 1-NN."""

@@ -1,0 +1,119 @@
+"""Copies of rows, told apart from rows that are equal by coincidence.
+
+Among a few categories, equal rows are ordinary, and a new row will meet its equal in training too. So each
+distinct row gets the number of equals that chance would give it, under a model fitted to the other rows.
+The rarest rows that have equals are copies, for as long as chance explains at most a tenth of them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.util import hash_array
+
+from tabsift.runtime.arrays import Floats, Ints, Mask
+from tabsift.table.rows import RowInfo
+
+_CELLS_AT_ONCE = 1 << 16
+#: The share of the rows called copies that chance may explain.
+_FALSE_DISCOVERIES = 0.1
+#: How many rows that agree so far it takes to outweigh a column's overall frequencies.
+_PRIOR_ROWS = 4.0
+#: Where no column has this many values, rows that differ in one cell show how crowded the table is.
+_FEW_VALUES = 64
+#: A row this common, such as one of zeros, is a kind of case that new rows will repeat as well.
+_COMMON_ROWS, _COMMON_SHARE = 20, 0.05
+
+
+def with_copies(rows: RowInfo, cells: Floats) -> RowInfo:
+    """The same, with the copies among these cells found and joined to the groups."""
+    first = first_equal(cells)
+    if first is None or not (is_copy := _beyond_chance(cells, first)).any():
+        return rows
+    copies = np.where(is_copy, first, np.arange(len(cells)))
+    return replace(rows, copies=copies, units=copies if rows.groups is None else _joined(rows.groups, copies))
+
+
+def first_equal(cells: Floats) -> Ints | None:
+    """For each row, the first that has the same cells; or ``None`` if all rows differ."""
+    rows = _possibly_equal(cells)
+    keys = np.zeros(len(rows), np.uint64)
+    for column in cells.T if len(rows) else ():
+        # Equal cells need equal bits: one NaN, and no negative zero.
+        keys = hash_array(keys ^ hash_array(np.nan_to_num(column[rows] + 0.0, nan=np.inf)), categorize=False)
+    _, earliest, which = np.unique(keys, return_index=True, return_inverse=True)
+    if len(earliest) == len(rows):
+        return None
+    first = np.arange(len(cells))
+    first[rows] = rows[earliest[which]]
+    return first
+
+
+def _possibly_equal(cells: Floats) -> Ints:
+    """Rows that share a weighted sum of their cells, which rules most rows out far sooner than hashing."""
+    weights = np.random.default_rng(0).random(cells.shape[1]) / cells.shape[1]
+    blocks = np.array_split(cells, cells.size // _CELLS_AT_ONCE + 1)
+    sums = np.concatenate([np.nansum(block * weights, axis=1) for block in blocks])
+    return np.flatnonzero(pd.Index(sums).duplicated(keep=False))
+
+
+def _beyond_chance(cells: Floats, first: Ints) -> Mask:
+    """The rows that have an equal which chance does not explain."""
+    distinct, which, counts = np.unique(first, return_inverse=True, return_counts=True)
+    coded = (pd.factorize(column[distinct], use_na_sentinel=False) for column in cells.T)
+    columns = sorted((codes.astype(np.int32) for codes, _ in coded), key=np.max)
+    if columns[-1].max() < _FEW_VALUES and _near_misses(columns) >= np.count_nonzero(counts > 1):
+        return np.zeros(len(cells), dtype=bool)
+    # A table pasted three times holds no more draws than the original.
+    draws = counts / np.median(counts)
+    by_chance = -np.expm1(-draws.sum() * _probabilities(columns, draws))
+    suspect = (counts > 1) & (counts < max(_COMMON_ROWS, _COMMON_SHARE * len(cells)))
+    suspect &= by_chance <= _FALSE_DISCOVERIES
+    order = np.argsort(by_chance, kind="stable")
+    expected, observed = np.cumsum(by_chance[order]), np.cumsum(suspect[order])
+    # One pair alone is weak evidence, so it has to be far rarer than many pairs do.
+    holds = suspect[order] & (expected <= _FALSE_DISCOVERIES * observed**2 / (observed + 10))
+    return (suspect & (by_chance <= by_chance[order][holds].max(initial=-1)))[which]
+
+
+def _near_misses(columns: list[Ints]) -> int:
+    """How many distinct rows differ from another in a single cell. Chance makes more of these than equals."""
+    factors = np.random.default_rng(0).integers(2**63, size=len(columns))
+    keys = sum(codes * factor for codes, factor in zip(columns, factors, strict=True))
+    near = np.zeros(len(columns[0]), dtype=bool)
+    for codes, factor in zip(columns, factors, strict=True):
+        near |= pd.Index(keys - codes * factor).duplicated(keep=False)
+    return int(near.sum())
+
+
+def _probabilities(columns: list[Ints], draws: Floats) -> Floats:
+    """The probability of each distinct row, from the others.
+
+    It is a chain over the columns, those of few values first. Each link is the share of the value among the
+    rows that agree so far, which allows for columns that depend on each other.
+    """
+
+    def others_sharing(codes: Ints) -> Floats:
+        return np.bincount(codes, draws)[codes] - draws
+
+    probabilities, prefixes = np.ones(len(draws)), np.zeros(len(draws), np.intp)
+    agreeing = others_sharing(prefixes)
+    for codes in columns:
+        share = np.maximum(others_sharing(codes), 0.5) / draws.sum()
+        if agreeing.any():
+            prefixes = pd.factorize(prefixes * (codes.max() + 1) + codes)[0]
+            before, agreeing = agreeing, others_sharing(prefixes)
+            share = (agreeing + _PRIOR_ROWS * share) / (before + _PRIOR_ROWS)
+        probabilities *= share
+    return probabilities
+
+
+def _joined(groups: Ints, copies: Ints) -> Ints:
+    """Groups that share a copy become one, unless that chains most of the table together."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    n_groups = int(groups.max()) + 1
+    links = coo_array((np.ones(len(groups)), (groups, groups[copies])), shape=(n_groups, n_groups))
+    units = connected_components(links, directed=False)[1][groups]
+    return groups if np.bincount(units).max() > len(units) / 2 else units
