@@ -13,6 +13,7 @@ from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted
 from tabsift.table import Selection, Table
 from tabsift.table.findings import leak_finding
+from tabsift.table.leaks import find_leaks
 
 #: The parameters that make a `DecisionSystem`.
 DISCRETISING: dict[str, Constraint] = {
@@ -64,7 +65,9 @@ class ReductSelector(ColumnSelector):
             context.note("Any column suffices when no row has to be certain, so this reduct says little.")
         found = self._search(table, system, context)
         if len(reduct := found.sets[0]) == 1 and system.quality(reduct) == 1:
-            context.report(leak_finding(table.schema.names[reduct[0]]))
+            column = table.schema.columns[reduct[0]]
+            if not column.no_leak and all(leak.name != column.name for leak in find_leaks(table)):
+                context.report(leak_finding((column.name,), f"Column {column.name!r} gives the label away."))
         distinct = {tuple(columns): columns for columns in found.sets}
         return found._replace(sets=list(distinct.values()))
 

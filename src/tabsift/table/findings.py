@@ -54,10 +54,8 @@ def unlabelled_finding(rows: list[int]) -> Finding:
 
 def label_findings(table: Table) -> list[Finding]:
     """Likely leaks, and conflicting rows."""
-    if table.is_numeric:
-        return []
-    found = [leak_finding(leak.name) for leak in find_leaks(table)]
-    if groups := find_conflicts(table):
+    found = list(dict.fromkeys(leak_finding(leak.columns, leak.description) for leak in find_leaks(table)))
+    if not table.is_numeric and (groups := find_conflicts(table)):
         positions = table.rows.positions
         message = (
             f"Conflicts: {counted(len(groups), 'group')} of identical rows with different labels, "
@@ -67,10 +65,10 @@ def label_findings(table: Table) -> list[Finding]:
     return found
 
 
-def leak_finding(name: str) -> Finding:
-    return Finding(
-        "leak",
-        f"Column {name!r} gives the label away, so it is a likely leak.",
-        (name,),
-        advice="Unless it is known before the label is, leave it out (--ignore on the command line).",
+def leak_finding(columns: tuple[str, ...], evidence: str) -> Finding:
+    it, it_is = ("it", "it is") if len(columns) == 1 else ("them", "they are")
+    advice = (
+        f"This is a likely leak. Leave {it} out (--ignore), "
+        f"unless {it_is} known before the target is (--no-leak)."
     )
+    return Finding("leak", evidence, columns, advice=advice)

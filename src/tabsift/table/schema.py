@@ -71,6 +71,8 @@ class Column:
         Other ways in which training wrote a category, each with the category's own text.
     gaps
         The texts that marked a missing cell in training.
+    no_leak
+        Whether the user has declared that it is known before the target is.
     """
 
     name: str
@@ -85,6 +87,7 @@ class Column:
     notation: Notation = field(default=Notation.PLAIN, repr=False)
     spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     gaps: tuple[str, ...] = field(default=(), repr=False)
+    no_leak: bool = field(default=False, repr=False, compare=False)
 
     @property
     def is_percentage(self) -> bool:
