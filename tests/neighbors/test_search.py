@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from tabsift import KNNClassifier, make_loans
@@ -78,3 +79,47 @@ def test_weights_by_name_equal_weights_by_position():
     assert (by_name.kneighbors()[0] == by_position.kneighbors()[0]).all()
     with pytest.raises(InputError, match="each of 6 columns"):
         KNNClassifier(column_weights=[1]).fit(X, y)
+
+
+def test_predictions_are_the_likeliest_class_on_ties():
+    rng = np.random.default_rng(0)
+    X, y = rng.random((200, 2)), rng.choice(list("cab"), 200)
+    model = KNNClassifier(4).fit(X[:100], y[:100])
+    shares = model.predict_proba(X[100:])
+    assert (np.isclose(shares, 0.5).sum(axis=1) == 2).any()
+    assert (model.classes_[shares.argmax(axis=1)] == model.predict(X[100:])).all()
+    assert shares.sum(axis=1) == pytest.approx(1, abs=1e-12)
+
+
+def assert_exact(stored, queries, weights, k):
+    metric, index = Metric.of(stored.schema, weights), Neighbors(stored, weights)
+    matrix = metric.squared_distances(queries.cells, stored.cells)
+    found = index.nearest(queries, k, Context())
+    assert (found.rows == matrix.argsort(kind="stable")[:, :k]).all()
+    assert (found.squared == np.sort(matrix)[:, :k]).all()
+    matrix = metric.squared_distances(stored.cells, stored.cells) + np.diag(np.full(stored.n_rows, np.inf))
+    assert (index.among_themselves(k, Context(n_jobs=2)).rows == matrix.argsort(kind="stable")[:, :k]).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_matrix_products_change_nothing(seed):
+    rng = np.random.default_rng(seed)
+    numbers = [rng.random((700, 48)), rng.integers(0, 3, (700, 48)), rng.normal(1e6, 1, (700, 48))][seed % 3]
+    X = pd.DataFrame(numbers.astype(float))
+    X.iloc[100:120] = X.iloc[0]  # More ties than a shortlist holds.
+    X.iloc[200:220] = X.iloc[1].to_numpy() + 1e-7 * rng.random((20, 48))  # Gaps that float32 cannot see.
+    X.iloc[::7, 3] = np.nan
+    X[48] = rng.choice(list("abc"), 700)
+    stored, queries = learn_table(X, rng.integers(0, 2, 700)).split(np.arange(600), np.arange(0, 700, 4))
+    queries.cells[:5, 0] *= 50
+    queries.cells[5:9, 1] = np.nan
+    assert_exact(stored, queries, rng.integers(0, 9, 49) ** 3 / 3 if seed > 2 else None, 1 + seed)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counting_mismatches_in_bytes_changes_nothing(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame({n: pd.Categorical(rng.integers(0, n, 900)) for n in (2, 3, 4, 5, 6, 300)})
+    X = X.mask(rng.random(X.shape) < 0.05).assign(size=rng.random(900))
+    stored, queries = learn_table(X, rng.integers(0, 2, 900)).split(np.arange(700), np.arange(600, 900))
+    assert_exact(stored, queries, rng.integers(1, 4, 7) / 3 if seed else None, 3)

@@ -24,12 +24,12 @@ class SubsetAccuracy:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._metric = Metric.of(table.schema)
-        axes, lows = Axes.of(self._metric, table.cells), table.schema.lows
-        tiles = Tiles.of(axes.place(self._metric, lows, table.cells, -FAR), axes.caps)
+        axes = Axes.of(self._metric, table.cells)
+        tiles = Tiles.of(axes.place(self._metric, table.cells, -FAR), axes.caps)
         slots = np.argsort(tiles.rows.ravel()[: table.n_rows])
         class_lanes = np.zeros((len(tiles.rows), table.n_classes), dtype=np.uint64)
         np.bitwise_or.at(class_lanes, (slots // LANES, table.labels), 1 << (slots % LANES).astype(np.uint64))
-        stored = axes.place(self._metric, lows, table.cells, FAR)
+        stored = axes.place(self._metric, table.cells, FAR)
         self._layout = Layout(axes, tiles, stored, slots, class_lanes, table.cells, table.labels)
 
     def of_chromosomes(self, chromosomes: Mask, context: Context) -> Ints:

@@ -14,6 +14,8 @@ from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, suggestion
 from tabsift.table import Schema, Table
 
+_TIE_MARGIN = 1e-9
+
 
 class KNNClassifier(TableClassifier):
     """Vote among the nearest rows under the HEOM distance (Wilson and Martinez, 1997).
@@ -63,7 +65,12 @@ class KNNClassifier(TableClassifier):
         votes = self.table_.labels[self.voters(table, context).rows]
         shares = np.zeros((table.n_rows, self.table_.n_classes))
         np.add.at(shares, (np.arange(table.n_rows)[:, None], votes), 1.0)
-        return shares / votes.shape[1]
+        shares /= votes.shape[1]
+        # A tie goes to the nearest member here too, by a margin that only the argmax can see.
+        winners = np.arange(table.n_rows), vote(votes)
+        tied = (shares == shares[winners][:, None]).sum(axis=1) > 1
+        shares[winners] += _TIE_MARGIN * tied
+        return shares / (1 + _TIE_MARGIN * tied[:, None])
 
     def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """Distances to, and positions of, the training rows nearest to each row of X.

@@ -13,13 +13,14 @@ class Metric(NamedTuple):
     """What the distance needs to know of each column. Kernels take it as one argument."""
 
     is_category: Mask
+    lows: Floats
     spans: Floats
     weights: Floats
 
     @classmethod
     def of(cls, schema: Schema, weights: Floats | None = None) -> "Metric":
         given = np.ones(len(schema.columns)) if weights is None else np.array(weights, dtype=float)
-        return cls(schema.is_category, schema.spans, given)
+        return cls(schema.is_category, schema.lows, schema.spans, given)
 
     def squared_distances(self, left: Floats, right: Floats) -> Floats:
         """The matrix between two blocks of cells. For whole large tables, use `Neighbors`."""

@@ -1,13 +1,16 @@
 """Exact nearest-neighbour search."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from tabsift.neighbors.codes import Codes, as_bytes
 from tabsift.neighbors.distance import Metric
-from tabsift.neighbors.search_kernel import Rows, find_home_tiles, find_nearest
+from tabsift.neighbors.products import FEWEST_NUMBERS, Products
+from tabsift.neighbors.search_kernel import Rows, find_home_tiles, find_nearest, measure_shortlists
 from tabsift.neighbors.tiles import FAR, Axes, Tiles
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.lanes import LANES
 from tabsift.table import Table
@@ -21,6 +24,10 @@ class Nearest(NamedTuple):
 
     rows: Ints
     squared: Floats
+
+    @classmethod
+    def empty(cls, n_queries: int, k: int) -> "Nearest":
+        return cls(np.full((n_queries, k), -1, dtype=np.intp), np.full((n_queries, k), np.inf))
 
 
 class Neighbors:
@@ -37,59 +44,91 @@ class Neighbors:
 
     def __init__(self, table: Table, weights: Floats | None = None, groups: Ints | None = None) -> None:
         self.metric = Metric.of(table.schema, weights)
-        self._lows = table.schema.lows
         own_groups = np.arange(table.n_rows) if groups is None else groups
         self._stored = Rows(
             np.require(table.cells, float, ["C", "W"]), np.require(own_groups, np.intp, ["C", "W"])
         )
         self._axes = Axes.of(self.metric, table.cells)
-        self._tiles = Tiles.of(self._axes.place(self.metric, self._lows, table.cells, FAR), self._axes.caps)
 
     def nearest(self, queries: Table, k: int, context: Context, excluding: Ints | None = None) -> Nearest:
         """The `k` stored rows nearest to each query, outside the group that `excluding` gives for it."""
         groups = np.full(queries.n_rows, -1) if excluding is None else np.asarray(excluding, dtype=np.intp)
-        homes = np.zeros(queries.n_rows, dtype=np.intp)
-        if len(self._tiles.rows) > LANES // 2 and queries.n_rows:
-            parts = [queries.cells[part] for part in blocks(queries.n_rows, self._block_size() * 8)]
-            homes = np.concatenate(context.map(self._home_tiles, parts))
-        return self._search(Rows(queries.cells, groups), homes, k, context)
+        return self._search(Rows(queries.cells, groups), k, context)
 
     def among_themselves(self, k: int, context: Context) -> Nearest:
         """The `k` rows nearest to each stored row, outside its own group."""
-        slots = self._tiles.rows.ravel()[: len(self._stored.cells)]
-        homes = np.empty(len(slots), dtype=np.intp)
-        homes[slots] = np.arange(len(slots)) // LANES
-        return self._search(self._stored, homes, k, context)
+        return self._search(self._stored, k, context)
 
-    def _block_size(self) -> int:
-        return int(np.clip(BLOCK_TERMS // max(1, self._tiles.points.size), LANES, 1024))
-
-    def _points(self, cells: Floats) -> Floats:
-        return self._axes.place(self.metric, self._lows, cells, -FAR)
-
-    def _home_tiles(self, cells: Floats) -> Ints:
-        homes = np.zeros(len(cells), dtype=np.intp)
-        find_home_tiles(self._tiles, self._axes, self._points(cells), homes, np.empty(LANES, np.float32))
-        return homes
-
-    def _search(self, queries: Rows, homes: Ints, k: int, context: Context) -> Nearest:
-        # Queries with nearby homes reach the same tiles, so they go in one block.
-        order = np.argsort(homes, kind="stable")
-        parts = [order[part] for part in blocks(len(order), self._block_size())]
-        label = "Finding neighbours" if len(order) * self._tiles.points.size > 8 * BLOCK_TERMS else ""
-        answers = context.spread(_search_block, (self, queries, homes, k), parts, label)
-        found = Nearest(np.empty((len(order), k), dtype=np.intp), np.empty((len(order), k)))
-        for part, answer in zip(parts, answers, strict=True):
-            found.rows[part], found.squared[part] = answer
+    def _search(self, queries: Rows, k: int, context: Context) -> Nearest:
+        found, left = Nearest.empty(len(queries.cells), k), np.arange(len(queries.cells))
+        if self._axes.n_plain >= FEWEST_NUMBERS and len(self._stored.cells) > LANES:
+            left = self._by_products(queries, found, context)
+        if len(left):
+            self._by_tiles(queries, left, found, context)
         return found
 
+    def _by_products(self, queries: Rows, found: Nearest, context: Context) -> Ints:
+        """Answer what shortlists can prove, and return the other queries: those with many ties, say."""
+        left = np.ones(len(queries.cells), dtype=bool)
+        parts = blocks(len(left), int(np.clip(8 * BLOCK_TERMS // self._stored.cells.size, LANES, 192)))
+        search = self.metric, self._products, self._stored, queries, found.rows.shape[1]
+        answers = context.spread(_search_products, search, parts, self._label(len(left)))
+        for part, (answer, proven) in zip(parts, answers, strict=True):
+            found.rows[part], found.squared[part] = answer
+            left[part] = ~proven
+        return np.flatnonzero(left)
 
-def _search_block(search: tuple[Neighbors, Rows, Ints, int], part: Ints) -> Nearest:
-    index, queries, homes, k = search
-    block = Rows(queries.cells[part], queries.groups[part])
-    found = Nearest(np.full((len(part), k), -1, dtype=np.intp), np.full((len(part), k), np.inf))
-    points = index._points(block.cells)
-    find_nearest(index.metric, index._axes, index._tiles, index._stored, block, points, homes[part], *found)
+    def _by_tiles(self, queries: Rows, rows: Ints, found: Nearest, context: Context) -> None:
+        tiles, codes = self._tiles
+        size = int(np.clip(BLOCK_TERMS // max(1, tiles.points.size), LANES, 1024))
+        homes = np.zeros(len(queries.cells), dtype=np.intp)
+        if queries is self._stored:
+            homes[tiles.rows.ravel()[: len(homes)]] = np.arange(len(homes)) // LANES
+        elif len(tiles.rows) > LANES // 2:
+            parts = [rows[part] for part in blocks(len(rows), 8 * size)]
+            homes[rows] = np.concatenate(context.map(lambda part: self._homes(queries.cells[part]), parts))
+        # Queries with nearby homes reach the same tiles, so they go in one block.
+        order = rows[np.argsort(homes[rows], kind="stable")]
+        parts = [order[part] for part in blocks(len(order), size)]
+        search = self.metric, self._axes, tiles, codes, self._stored, queries, homes, found.rows.shape[1]
+        answers = context.spread(_search_tiles, search, parts, self._label(len(rows)))
+        for part, answer in zip(parts, answers, strict=True):
+            found.rows[part], found.squared[part] = answer
+
+    @cached_property
+    def _products(self) -> Products:
+        return Products.of(self._axes, self._axes.place(self.metric, self._stored.cells, FAR))
+
+    @cached_property
+    def _tiles(self) -> tuple[Tiles, Codes]:
+        tiles = Tiles.of(self._axes.place(self.metric, self._stored.cells, FAR), self._axes.caps)
+        return tiles, Codes.of(self.metric, self._stored.cells, tiles)
+
+    def _homes(self, cells: Floats) -> Ints:
+        homes, points = np.zeros(len(cells), dtype=np.intp), self._axes.place(self.metric, cells, -FAR)
+        find_home_tiles(self._tiles[0], self._axes, points, homes, np.empty(LANES, np.float32))
+        return homes
+
+    def _label(self, n_queries: int) -> str:
+        return "Finding neighbours" if n_queries * self._stored.cells.size > 8 * BLOCK_TERMS else ""
+
+
+def _search_products(search: tuple[Metric, Products, Rows, Rows, int], part: slice) -> tuple[Nearest, Mask]:
+    metric, products, stored, queries, k = search
+    cells, axes = np.array(queries.cells[part], order="C"), products.axes
+    found, proven = Nearest.empty(len(cells), k), np.zeros(len(cells), dtype=bool)
+    *lists, fits = products.shortlists(
+        axes.place(metric, cells, -FAR), stored.groups, queries.groups[part], k
+    )
+    measure_shortlists(metric, axes.caps, products.margin, stored.cells, cells, *lists, *found, proven)
+    return found, proven & fits
+
+
+def _search_tiles(search: tuple[Metric, Axes, Tiles, Codes, Rows, Rows, Ints, int], part: Ints) -> Nearest:
+    metric, axes, tiles, codes, stored, queries, homes, k = search
+    block, found = Rows(queries.cells[part], queries.groups[part]), Nearest.empty(len(part), k)
+    points, block_codes = axes.place(metric, block.cells, -FAR), as_bytes(block.cells, codes.columns)
+    find_nearest(metric, axes, tiles, codes, stored, block, points, block_codes, homes[part], *found)
     return found
 
 

@@ -1,7 +1,7 @@
-"""The nearest-neighbour kernel.
+"""The nearest-neighbour kernels.
 
-Boxes and float32 tiles only rule rows out. A row that they let through is measured in float64,
-so the answer equals that of a plain double loop, ties included.
+Boxes, bytes, float32 tiles and dot products only rule rows out. A row that they let through is
+measured in float64, so the answer equals that of a plain double loop, ties included.
 """
 
 import math
@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tabsift.neighbors.codes import Codes, few_mismatches
 from tabsift.neighbors.distance import Metric, squared_distance
+from tabsift.neighbors.dots import QUERIES, ROWS, squared_gaps
 from tabsift.neighbors.tiles import FAR, Axes, Tiles
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.jit import inlined, kernel
 from tabsift.runtime.lanes import (
     LANES,
@@ -34,6 +36,15 @@ class Rows(NamedTuple):
 
     cells: Floats
     groups: Ints
+
+
+class Grid(NamedTuple):
+    """Plain axes in whole steps, as `squared_gaps` reads them, and tiles of the capped axes."""
+
+    rows: Ints
+    squared_lengths: Ints
+    squared_step: float
+    capped: Floats
 
 
 @inlined
@@ -79,9 +90,11 @@ def find_nearest(
     metric: Metric,
     axes: Axes,
     tiles: Tiles,
+    codes: Codes,
     stored: Rows,
     queries: Rows,
     points: Floats,
+    query_codes: Ints,
     homes: Ints,
     nearest: Ints,
     squared: Floats,
@@ -89,18 +102,16 @@ def find_nearest(
     """Fill each query's row of `nearest` and `squared`, which arrive as -1 and infinity."""
     tiled, tile_rows, first_rows, boxes = tiles
     caps, last = axes.caps, nearest.shape[1] - 1
-    # Generous bounds on float32 rounding, in the coordinates and in their sum.
-    margin, stretch = 0.0, 1.0 + 2e-7 * (len(caps) + 8)
-    for cap in caps:
-        margin += 4e-12 * cap
-    margin = math.sqrt(margin)
+    tiled_codes, n_coded = codes.tiled, len(codes.columns)
+    stretch, margin = _rounding(caps)
 
     limits = np.empty(len(points), np.float32)
+    most_unlike = np.empty(len(points), np.uint8)
     n_plain = np.empty(len(points), np.intp)
     waiting = np.empty((LANES, len(points)), np.intp)
     n_waiting = np.empty(LANES, np.intp)
     for query in range(len(points)):
-        limits[query], n_plain[query] = np.inf, axes.n_plain
+        limits[query], most_unlike[query], n_plain[query] = np.inf, n_coded, axes.n_plain
         for axis in range(axes.n_plain):
             if points[query, axis] < -FAR / 2:
                 n_plain[query] = min(n_plain[query], axis)
@@ -126,6 +137,9 @@ def find_nearest(
             for turn in range(n_waiting[lane]):
                 query = waiting[lane, turn]
                 tile = homes[query] if step < 0 else shelf * LANES + lane
+                most = most_unlike[query]
+                if most < n_coded and not few_mismatches(tiled_codes, tile, query_codes, query, most):
+                    continue
                 bounds = _row_bounds(tiled, tile, points, query, caps, n_plain[query])
                 hits = at_most(bounds, fill(limits[query]))
                 if not hits or (squared[query, last] == 0 and first_rows[tile] > nearest[query, last]):
@@ -138,6 +152,82 @@ def find_nearest(
                         _insert(nearest, squared, query, row, distance)
                         limits[query] = (math.sqrt(squared[query, last]) * stretch + margin) ** 2
                         hits &= at_most(bounds, fill(limits[query]))
+                if limits[query] < n_coded * codes.least_weight:
+                    most_unlike[query] = int(limits[query] / codes.least_weight)
+
+
+@kernel
+def fill_shortlists(
+    grid: Grid,
+    queries: Ints,
+    lengths: Ints,
+    points: Floats,
+    caps: Floats,
+    groups: Ints,
+    excluding: Ints,
+    listed: Ints,
+    rough: Floats,
+) -> None:
+    """List each query's nearest rows by their distance on the grid plus that on the capped axes, `points`."""
+    stored, stored_lengths, squared_step, tiled = grid
+    gaps, unit = np.empty((QUERIES, LANES), np.float32), fill(squared_step)
+    limits = np.empty(len(points), np.float32)
+    for query in range(len(points)):
+        limits[query] = np.inf
+    for tile in range(len(tiled)):
+        for first in range(0, len(points), QUERIES):
+            for group in range(LANES // ROWS):
+                squared_gaps(stored, stored_lengths, tile * (LANES // ROWS) + group, queries, first, gaps)
+            for query in range(first, min(first + QUERIES, len(points))):
+                at = (query - first) * LANES
+                total = multiply(add(load(gaps, at), fill(lengths[np.uint64(query)])), unit)
+                if not at_most(total, fill(limits[np.uint64(query)])):
+                    continue
+                total = add(total, _row_bounds(tiled, tile, points, query, caps, 0))
+                store(gaps, at, total)
+                hits = at_most(total, fill(limits[query]))
+                while hits:
+                    lane = lowest_lane(hits)
+                    hits &= hits - np.uint64(1)
+                    row = tile * LANES + lane
+                    if row < len(groups) and groups[row] != excluding[query]:
+                        _insert(listed, rough, query, row, gaps[query - first, lane])
+                        limits[query] = rough[query, -1]
+                        hits &= at_most(total, fill(limits[query]))
+
+
+@kernel
+def measure_shortlists(
+    metric: Metric,
+    caps: Floats,
+    grid_margin: float,
+    stored: Floats,
+    queries: Floats,
+    listed: Ints,
+    rough: Floats,
+    nearest: Ints,
+    squared: Floats,
+    proven: Mask,
+) -> None:
+    """Fill `nearest` and `squared` from the shortlists, and mark each query that no other row can beat."""
+    stretch, margin = _rounding(caps)
+    margin += grid_margin
+    for query in range(len(queries)):
+        for place in range(listed.shape[1]):
+            row, limit = listed[query, place], (math.sqrt(squared[query, -1]) * stretch + margin) ** 2
+            if row < 0 or rough[query, place] > limit:
+                proven[query] = True
+                break
+            _insert(nearest, squared, query, row, squared_distance(metric, queries, query, stored, row))
+
+
+@inlined
+def _rounding(caps: Floats) -> tuple[float, float]:
+    """A factor and a term that generously cover float32 rounding, in the coordinates and in their sum."""
+    margin = 0.0
+    for cap in caps:
+        margin += 4e-12 * cap
+    return 1.0 + 2e-7 * (len(caps) + 8), math.sqrt(margin)
 
 
 @inlined

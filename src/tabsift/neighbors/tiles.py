@@ -11,6 +11,7 @@ import numpy as np
 
 from tabsift.neighbors.distance import Metric
 from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.context import blocks
 from tabsift.runtime.lanes import LANES
 
 #: Where a stored row's missing cell lies. A query's lies opposite, so that two never match.
@@ -19,6 +20,7 @@ FAR = 1e12
 _REACH = 4.0
 #: Below this many rows, grouping costs more than skipping tiles saves.
 _FEWEST_GROUPED = 2048
+_CELLS_AT_ONCE = 1 << 15
 
 
 class Axes(NamedTuple):
@@ -36,16 +38,27 @@ class Axes(NamedTuple):
         columns = np.concatenate([plain, np.flatnonzero(used & capped)])
         return cls(columns, len(plain), metric.weights[columns].astype(np.float32))
 
-    def place(self, metric: Metric, lows: Floats, cells: Floats, missing_at: float) -> Floats:
-        points = np.empty((len(cells), len(self.columns)), dtype=np.float32)
-        for start in range(0, len(cells), 8192):
-            block = cells[start : start + 8192]
-            scaled = np.where(
-                metric.is_category, 2 * block, np.clip((block - lows) / metric.spans, -_REACH, _REACH)
-            )
-            points[start : start + 8192] = (scaled * np.sqrt(metric.weights))[:, self.columns]
-        points[np.isnan(points)] = missing_at
+    def place(self, metric: Metric, cells: Floats, missing_at: float) -> Floats:
+        """The coordinates on these axes, stretched by the columns' weights."""
+        points = coordinates(metric, cells, missing_at)
+        if not np.array_equal(self.columns, np.arange(cells.shape[1])):
+            points = points.take(self.columns, axis=1)
+        if (self.caps != 1).any():
+            np.multiply(points, np.sqrt(self.caps), out=points, where=points != np.float32(missing_at))
         return points
+
+
+def coordinates(metric: Metric, cells: Floats, missing_at: float) -> Floats:
+    """Places, rows by columns, at which ``min(gap², 1)`` is each column's term of the distance."""
+    points = np.empty(cells.shape, dtype=np.float32)
+    units = np.where(metric.is_category, 0.5, metric.spans)
+    reach = np.where(metric.is_category, np.inf, _REACH)
+    for part in blocks(len(cells), 1 + _CELLS_AT_ONCE // max(1, cells.shape[1])):
+        scaled = cells[part] - metric.lows
+        scaled /= units
+        np.clip(scaled, -reach, reach, out=points[part])
+    points[np.isnan(points)] = missing_at
+    return points
 
 
 class Tiles(NamedTuple):
@@ -79,11 +92,11 @@ class Tiles(NamedTuple):
         return cls(tiled, rows, first_rows, boxes)
 
 
-def in_lanes(values: np.ndarray) -> np.ndarray:
+def in_lanes(values: np.ndarray, n_lanes: int = LANES) -> np.ndarray:
     """Move the first axis into lanes, repeating its last entry to fill the last group."""
-    groups = -(-len(values) // LANES)
-    padded = values[np.minimum(np.arange(groups * LANES), len(values) - 1)]
-    lanes = np.moveaxis(padded.reshape(groups, LANES, *values.shape[1:]), 1, -1)
+    groups = -(-len(values) // n_lanes)
+    padded = values[np.minimum(np.arange(groups * n_lanes), len(values) - 1)]
+    lanes = np.moveaxis(padded.reshape(groups, n_lanes, *values.shape[1:]), 1, -1)
     # A vector load that straddles two cache lines costs double.
     buffer = np.empty(lanes.nbytes + 64, dtype=np.uint8)
     start = -buffer.ctypes.data % 64
