@@ -7,6 +7,7 @@ from tabsift.neighbors import Metric, Neighbors, search, vote
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
 from tabsift.table import learn_table
+from tabsift.table.spacing import spaced
 from tests.reference import heom
 from tests.tables import awkward_frame, awkward_table
 
@@ -92,9 +93,10 @@ def test_predictions_are_the_likeliest_class_on_ties():
 
 
 def assert_exact(stored, queries, weights, k):
-    metric, index = Metric.of(stored.schema, weights), Neighbors(stored, weights)
-    matrix = metric.squared_distances(queries.cells, stored.cells)
+    index = Neighbors(stored, weights)
     found = index.nearest(queries, k, Context())
+    stored, queries, metric = spaced(stored), spaced(queries), index.metric
+    matrix = metric.squared_distances(queries.cells, stored.cells)
     assert (found.rows == matrix.argsort(kind="stable")[:, :k]).all()
     assert (found.squared == np.sort(matrix)[:, :k]).all()
     matrix = metric.squared_distances(stored.cells, stored.cells) + np.diag(np.full(stored.n_rows, np.inf))

@@ -9,6 +9,7 @@ from tabsift.roughsets import DecisionSystem
 from tabsift.roughsets.weights import WeightLearner
 from tabsift.runtime.context import Context
 from tabsift.table import Table
+from tabsift.table.spacing import spaced
 
 
 class ReductSim(ReductSelector, WeightLearner):
@@ -75,7 +76,7 @@ class ReductSim(ReductSelector, WeightLearner):
         self.n_jobs = n_jobs
 
     def _search(self, table: Table, system: DecisionSystem, context: Context) -> Reducts:
-        weights = self.learn_weights(table, np.random.default_rng(self.random_state), context)
+        weights = self.learn_weights(spaced(table), np.random.default_rng(self.random_state), context)
         sets = context.map(
             lambda way: system.pruned_by_weight(weights, way), [self.minimal, not self.minimal]
         )

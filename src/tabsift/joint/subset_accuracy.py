@@ -9,6 +9,7 @@ from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.lanes import LANES
 from tabsift.table import Selection, Table
+from tabsift.table.spacing import spaced
 
 #: Column terms in one kernel call if every row and column were chosen: tens of milliseconds.
 BLOCK_TERMS = 1 << 31
@@ -22,7 +23,7 @@ class SubsetAccuracy:
     """
 
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table = table = spaced(table)
         self._metric = Metric.of(table.schema)
         axes = Axes.of(self._metric, table.cells)
         tiles = Tiles.of(axes.place(self._metric, table.cells, -FAR), axes.caps)

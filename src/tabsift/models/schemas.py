@@ -60,7 +60,8 @@ def _heading(column: Column | SetAside) -> dict[str, Any]:
 def _values(column: Column) -> dict[str, Any]:
     if column.is_category:
         return {"categories": _plain(column.categories)}
-    return {"range": [column.low, column.high]} | ({"unit": "%"} if column.is_percentage else {})
+    stretch = {"stretch": [list(knot) for knot in column.stretch]} if column.stretch else {}
+    return {"range": [column.low, column.high]} | stretch | ({"unit": "%"} if column.is_percentage else {})
 
 
 def _read_heading(stored: dict[str, Any], n_given: int) -> tuple[str, Kind, int]:
@@ -74,7 +75,17 @@ def _read_column(stored: dict[str, Any], n_given: int) -> Column:
         return Column(name, kind, position, categories=scalars(stored["categories"]))
     low, high = (measurement(end, kind) for end in stored["range"])
     require(low <= high, "a range is reversed")
-    return Column(name, kind, position, low, high, unit=typed(stored.get("unit", ""), str))
+    stretch = _read_stretch(stored.get("stretch", []), low, high)
+    return Column(name, kind, position, low, high, unit=typed(stored.get("unit", ""), str), stretch=stretch)
+
+
+def _read_stretch(stored: Any, low: float, high: float) -> tuple[tuple[float, float], ...]:
+    if not typed(stored, list):
+        return ()
+    knots = np.array([(measurement(cell, Kind.NUMBER), measurement(by, Kind.NUMBER)) for cell, by in stored])
+    rises = (np.diff(knots, axis=0) >= 0).all() and knots[0, 1] >= 0 and knots[-1, 1] <= 1
+    require(rises and low < high, "a stretch is out of order")
+    return tuple(map(tuple, knots.tolist()))
 
 
 def _plain(values: Iterable[Any]) -> list[Any]:

@@ -21,7 +21,8 @@ class KNNClassifier(TableClassifier):
     """Vote among the nearest rows under the HEOM distance (Wilson and Martinez, 1997).
 
     A number's gap is divided by its training range, unlike categories differ by 1, and so does a
-    missing cell from anything. Equal distances go to the earlier row, and a tied vote to the class
+    missing cell from anything. A column that a few far cells have crowded together is spread out first.
+    Equal distances go to the earlier row, and a tied vote to the class
     with the nearest member. With fewer rows than `n_neighbors`, all of them vote.
 
     Parameters

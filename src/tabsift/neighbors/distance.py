@@ -10,7 +10,10 @@ from tabsift.table import Schema
 
 
 class Metric(NamedTuple):
-    """What the distance needs to know of each column. Kernels take it as one argument."""
+    """What the distance needs to know of each column. Kernels take it as one argument.
+
+    It measures the cells of a table that `tabsift.table.spacing.spaced` has returned.
+    """
 
     is_category: Mask
     lows: Floats

@@ -45,7 +45,7 @@ class Products(NamedTuple):
         return 1.02 * self.step * math.sqrt(self.axes.n_plain) + 1e-3 * self.step * _RADIUS
 
     def shortlists(self, points: Floats, groups: Ints, excluding: Ints, k: int) -> tuple[Ints, Floats, Mask]:
-        """The nearest rows outside each point's excluded group, roughly how far, and whether it fits the grid.
+        """Each point's nearest rows outside its excluded group, their rough distances, and if it fits.
 
         A list has spare places, more as the margin grows, so that it seldom ends among near ties.
         """

@@ -1,5 +1,6 @@
 """Exact nearest-neighbour search."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.lanes import LANES
 from tabsift.table import Table
+from tabsift.table.spacing import spaced
 
 #: Column terms in one block of queries: tens of milliseconds.
 BLOCK_TERMS = 1 << 30
@@ -43,6 +45,7 @@ class Neighbors:
     """
 
     def __init__(self, table: Table, weights: Floats | None = None, groups: Ints | None = None) -> None:
+        self._schema, table = table.schema, spaced(table)
         self.metric = Metric.of(table.schema, weights)
         own_groups = np.arange(table.n_rows) if groups is None else groups
         self._stored = Rows(
@@ -53,7 +56,8 @@ class Neighbors:
     def nearest(self, queries: Table, k: int, context: Context, excluding: Ints | None = None) -> Nearest:
         """The `k` stored rows nearest to each query, outside the group that `excluding` gives for it."""
         groups = np.full(queries.n_rows, -1) if excluding is None else np.asarray(excluding, dtype=np.intp)
-        return self._search(Rows(queries.cells, groups), k, context)
+        cells = spaced(replace(queries, schema=self._schema)).cells
+        return self._search(Rows(cells, groups), k, context)
 
     def among_themselves(self, k: int, context: Context) -> Nearest:
         """The `k` rows nearest to each stored row, outside its own group."""

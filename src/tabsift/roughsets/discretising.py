@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from tabsift.runtime.arrays import Floats, Ints
-from tabsift.table import UNSEEN, Table
+from tabsift.table import UNSEEN, Column, Table
+from tabsift.table.spacing import places
 
 DISCRETISERS = ("width", "mdl")
 
@@ -53,11 +54,13 @@ def mdl_cuts(cells: Floats, labels: Ints) -> Floats:
 def cut_points(table: Table, method: str = "width", n_bins: int = 10) -> list[Floats]:
     """Each column's sorted cuts, by one of `DISCRETISERS`. A category has none."""
 
-    def cuts(cells: Floats) -> Floats:
-        return mdl_cuts(cells, table.labels) if method == "mdl" else equal_width_cuts(cells, n_bins)
+    def cuts(column: Column, cells: Floats) -> Floats:
+        if method == "mdl":
+            return mdl_cuts(cells, table.labels)
+        return _stretched_cuts(column, cells, n_bins) if column.stretch else equal_width_cuts(cells, n_bins)
 
     return [
-        np.empty(0) if column.is_category else cuts(table.cells[:, index].copy())
+        np.empty(0) if column.is_category else cuts(column, table.cells[:, index].copy())
         for index, column in enumerate(table.schema.columns)
     ]
 
@@ -75,6 +78,13 @@ def discretise(table: Table, cuts: list[Floats]) -> Ints:
         else:
             codes[:, index] = np.where(np.isnan(cells), MISSING, np.searchsorted(cuts[index], cells))
     return codes
+
+
+def _stretched_cuts(column: Column, cells: Floats, n_bins: int) -> Floats:
+    """Cuts of equal width between places, with more bins as the stretch lengthens the column."""
+    knots, stretches = np.transpose(column.stretch)
+    cuts = equal_width_cuts(places(column, cells), round(n_bins * (1 + stretches[-1])))
+    return np.interp(cuts, places(column, knots), knots)
 
 
 def _accepted_split(values: Floats, labels: Ints) -> int:

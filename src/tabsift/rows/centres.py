@@ -5,10 +5,12 @@ import numpy as np
 from tabsift.neighbors import Metric
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table
+from tabsift.table.spacing import spaced
 
 
 def central_rows(table: Table, classes: Ints) -> Ints:
     """For each of these label codes, the row nearest to the class's means and commonest categories."""
+    table = spaced(table)
     metric, centres = Metric.of(table.schema), []
     for label in classes:
         rows = np.flatnonzero(table.labels == label)

@@ -11,6 +11,7 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.bitsets import WORD
 from tabsift.runtime.context import Context
 from tabsift.table import Table
+from tabsift.table.spacing import spaced
 
 
 class CSE(RowSelector):
@@ -38,6 +39,7 @@ class CSE(RowSelector):
 
     def select_rows(self, table: Table, context: Context) -> Ints:
         refuse_beyond(table, "CSE", MOST_ROWS, instead="CNN")
+        table = spaced(table)
         metric, columns, graph = Metric.of(table.schema), by_column(table.cells), Graph.empty(table.n_rows)
         # Blocks of whole words, so that no two threads write to the same one.
         parts = row_blocks(table.n_rows, table.cells.size, multiple=WORD)

@@ -9,6 +9,7 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import blocks
 from tabsift.runtime.jit import kernel
 from tabsift.table import Table
+from tabsift.table.spacing import spaced
 
 #: Column terms in one kernel call: tens of milliseconds.
 BLOCK_TERMS = 1 << 26
@@ -57,6 +58,7 @@ class Distances(NamedTuple):
 
     @classmethod
     def of(cls, table: Table) -> "Distances":
+        table = spaced(table)
         n_remembered = min(table.n_rows, MOST_REMEMBERED // table.n_rows)
         distances = cls(
             Metric.of(table.schema), by_column(table.cells), np.empty((n_remembered, table.n_rows))

@@ -7,6 +7,7 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.bitsets import as_records
 from tabsift.runtime.context import Context
 from tabsift.table import Table
+from tabsift.table.spacing import spaced
 
 #: Up to so many pairs, or prototypes, measuring everything is faster than building an index.
 _FEW_PAIRS, _FEW_PROTOTYPES = 1 << 15, 8
@@ -19,7 +20,7 @@ class Store:
     """
 
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table = table = spaced(table)
         self.metric = Metric.of(table.schema)
         self.kept = np.zeros(table.n_rows, dtype=bool)
         self.nearest = np.zeros(table.n_rows, dtype=np.intp)

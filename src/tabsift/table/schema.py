@@ -73,6 +73,8 @@ class Column:
         The texts that marked a missing cell in training.
     no_leak
         Whether the user has declared that it is known before the target is.
+    stretch
+        How distances spread out a number that far cells have crowded together. See `tabsift.table.spacing`.
     """
 
     name: str
@@ -88,6 +90,7 @@ class Column:
     spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     gaps: tuple[str, ...] = field(default=(), repr=False)
     no_leak: bool = field(default=False, repr=False, compare=False)
+    stretch: tuple[tuple[float, float], ...] = field(default=(), repr=False)
 
     @property
     def is_percentage(self) -> bool:

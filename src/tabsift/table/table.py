@@ -13,6 +13,7 @@ from tabsift.runtime.errors import InputError
 from tabsift.table.rows import RowInfo
 from tabsift.table.schema import UNSEEN, Column, Schema, SetAside, Task
 from tabsift.table.selection import Selection
+from tabsift.table.spacing import learn_stretch
 
 #: A numeric target is stratified by so many quantiles.
 _STRATA = 10
@@ -133,10 +134,11 @@ class Table:
 
 
 def with_range(column: Column, cells: Floats) -> Column:
-    """The numeric column with the range of these cells."""
-    known = cells[~np.isnan(cells)]
-    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
-    return replace(column, low=low, high=high)
+    """The numeric column with the range of these cells, and any stretch that they need."""
+    ordered = np.sort(cells)
+    known = ordered[: ordered.searchsorted(np.nan)]
+    low, high = (float(known[0]), float(known[-1])) if len(known) else (0.0, 0.0)
+    return replace(column, low=low, high=high, stretch=learn_stretch(known))
 
 
 def _positions(chosen: ArrayLike) -> Ints:

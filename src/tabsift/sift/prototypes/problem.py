@@ -1,41 +1,41 @@
 """The points on which prototypes are scored: the rows, and synthetic rows near them."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from tabsift.neighbors import Neighbors
-from tabsift.neighbors.tiles import FAR, in_lanes
+from tabsift.neighbors import Metric, Neighbors
+from tabsift.neighbors.tiles import FAR, coordinates, in_lanes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.lanes import LANES
 from tabsift.sift.prototypes.guide import Guide
 from tabsift.sift.prototypes.search_kernel import Problem
-from tabsift.table import Schema
+from tabsift.table.spacing import spaced
 
 #: Synthetic points number at most this, so a table with more rows gets none.
 POINTS = 3000
 MOST_CROSSES = 20
 #: A synthetic number strays from its parents by this share of the gap between them.
 JITTER = 0.5
-#: A class that is r times rarer than the largest counts r to this power as much per row.
-BALANCE = 0.1
 _MATES = 8
 _CREDIT_PER_POINT = 256
 
 
 def pose_problem(guide: Guide, candidates: Ints, rng: np.random.Generator) -> tuple[Problem, float]:
     """The search problem, and the credit that one row is worth with its synthetic points."""
-    table = guide.table
+    guide = replace(guide, table=spaced(guide.table))
+    table, metric = guide.table, Metric.of(guide.table.schema)
     crosses = min(POINTS // table.n_rows, MOST_CROSSES)
     cells, soft_labels = _with_crosses(guide, crosses, rng) if crosses else (table.cells, guide.soft_labels)
-    points = _coordinates(table.schema, cells, FAR)
-    credits = soft_labels * _class_weights(guide.soft_labels)
+    points = coordinates(metric, cells, FAR)
     origins = np.full(len(points), -1, dtype=np.float32)
     origins[candidates] = np.arange(len(candidates))
     problem = Problem(
-        _coordinates(table.schema, table.cells[candidates], -FAR),
+        coordinates(metric, table.cells[candidates], -FAR),
         table.labels[candidates],
         in_lanes(points),
-        in_lanes(np.round(_CREDIT_PER_POINT * credits).astype(np.float32)),
+        in_lanes(np.round(_CREDIT_PER_POINT * soft_labels).astype(np.float32)),
         in_lanes(origins),
     )
     problem.credits[-1, :, (len(points) - 1) % LANES + 1 :] = 0
@@ -63,15 +63,3 @@ def _near_classmates(guide: Guide) -> Ints:
         # A small class repeats the mates that it has, and a lone row is its own.
         mates[rows] = rows[found[:, np.arange(_MATES) % max(1, len(rows) - 1)]]
     return mates
-
-
-def _class_weights(soft_labels: Floats) -> Floats:
-    sizes = soft_labels.sum(axis=0) + 1
-    weights = sizes**-BALANCE
-    return weights * sizes.sum() / (weights * sizes).sum()
-
-
-def _coordinates(schema: Schema, cells: Floats, missing_at: float) -> Floats:
-    """Places at which ``min(gap², 1)`` is a column's HEOM term."""
-    places = np.where(schema.is_category, 2 * cells, (cells - schema.lows) / schema.spans)
-    return np.where(np.isnan(places), missing_at, places).astype(np.float32)
