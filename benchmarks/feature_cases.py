@@ -16,10 +16,7 @@ from benchmarks.processes import TABSIFT, run_command
 from tabsift.io import read_source
 from tabsift.labels.review import Review
 from tabsift.registry import METHODS, Family
-from tabsift.runtime.context import Context
-from tabsift.study.rule_check import build_learner
-from tabsift.study.select_check import select_and_check
-from tabsift.table import learn_table
+from tabsift.workflows.explaining import build_learner
 
 SEED = 7321
 
@@ -146,7 +143,7 @@ def applying(data):
 
 def selecting(data):
     X, y = data.table
-    return lambda: select_and_check(learn_table(X, y), tabsift.Sift(), "1nn", Context(-1))
+    return lambda: tabsift.select(X, y, n_jobs=-1)
 
 
 def default_rules(data):

@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.common import ALL_TABLES, RULES_SUITE, load, print_table
 from tabsift.labels import assess, flip_labels
 from tabsift.runtime.context import Context
-from tabsift.study.rule_check import build_learner
 from tabsift.table.sampling import stratified_folds
+from tabsift.workflows.explaining import build_learner
 
 RIVALS = ["lem2", "modlem", "explore", "irbasir", "irbasirred"]
 TRUE, NOISY, CLEANED = range(3)

@@ -8,6 +8,7 @@ from tabsift.runtime.lazy import lazy_exports
 # Loaded on first use, so that the command line starts without scikit-learn or Numba.
 _EXPORTS = {
     "columns": ("AntReduct", "QuickReduct", "ReductSim", "TypicalTestors", "typical_testors"),
+    "evaluation": ("Verdict",),
     "io": ("read_table",),
     "joint": ("AKHGA", "DS", "INGA", "KJGA", "RMHC", "ROFS", "SOFSA", "TCCS", "SelectedClassifier"),
     "labels": ("audit",),
@@ -20,6 +21,7 @@ _EXPORTS = {
     "runtime.findings": ("Finding",),
     "sift": ("Sift",),
     "study": ("run_study",),
+    "workflows": ("select",),
     "synthetic": ("make_loans",),
 }
 _find, __all__ = lazy_exports(__name__, _EXPORTS)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tabsift.learners import Encoder, train
+from tabsift import InputError
+from tabsift.learners import Encoder, resolve_learner, train
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, encode_table, learn_table
 
@@ -69,3 +70,51 @@ def test_probabilities_are_padded_for_a_class_that_was_not_kept(classifier):
     assert probabilities.shape == (30, 3) and not probabilities[:, 1].any()
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
     assert probabilities[rows].argmax(axis=1).tolist() == table.labels[rows].tolist()
+
+
+def many_categories(n_rows=900, n_categories=150):
+    """Too many categories for indicators, and a gap that decides the rest."""
+    rng = np.random.default_rng(0)
+    codes, gaps = rng.integers(0, n_categories, n_rows), rng.random(n_rows) < 0.2
+    X = pd.DataFrame(
+        {'a "code"': [f"c{code}" for code in codes], "size": np.where(gaps, np.nan, rng.random(n_rows))}
+    )
+    return X, (codes * 7 % 11 < 5) | gaps
+
+
+@pytest.mark.parametrize("learner", ["boosting", "lightgbm", "xgboost", "catboost"])
+@pytest.mark.parametrize("task", ["classes", "numbers"])
+def test_boosters_read_categories_and_gaps_natively(learner, task, capfd, tmp_path, monkeypatch):
+    if learner != "boosting":
+        pytest.importorskip(learner)
+    monkeypatch.chdir(tmp_path)
+    X, y = many_categories(4000)
+    table = learn_table(X, np.where(y, "yes", "no") if task == "classes" else y * 1.0, task=task)
+    known, held_out = table.split(np.arange(3500), np.arange(3500, 4000))
+    estimator = resolve_learner(learner, task == "numbers")
+    estimator.set_params(**({"iterations": 60, "learning_rate": 0.3} if learner == "catboost" else {}))
+    predicted = train(estimator, known, known.everything, Context()).predict(held_out, Context())
+    assert np.mean(predicted.values.round() == held_out.y) > 0.95
+    assert capfd.readouterr() == ("", "") and not list(tmp_path.iterdir())
+
+
+def test_boosting_takes_more_categories_than_it_has_bins_and_a_class_of_one_row():
+    X, y = many_categories(10_100, 400)
+    table = learn_table(X, np.where(np.arange(len(y)) == 0, 2, y))
+    estimator = resolve_learner("boosting").set_params(max_iter=3)
+    trained = train(estimator, table, table.everything, Context())
+    assert trained.predict(table, Context()).probabilities.shape == (10_100, 3)
+
+
+def test_a_classifier_without_probabilities_still_ranks_rows():
+    table = three_classes().take(slice(20))
+    probabilities = train("svm", table, table.everything, Context()).predict(table, Context()).probabilities
+    assert (
+        len(np.unique(probabilities[:, 0])) > 2 and probabilities[:10, 0].min() > probabilities[10:, 0].max()
+    )
+
+
+def test_an_estimator_for_the_other_kind_of_target_is_refused():
+    table = three_classes()
+    with pytest.raises(InputError, match="Ridge predicts numbers"):
+        train(resolve_learner("logistic", numeric=True), table, table.everything, Context())

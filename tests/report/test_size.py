@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tabsift import write_report
+from tabsift.evaluation import Estimate, Scores
 from tabsift.io import ReadOptions, read_source
 from tabsift.labels import Assessment, Audit
 from tabsift.report import audit_page, checked_rules_page, select_page
@@ -13,10 +14,9 @@ from tabsift.rules import C45
 from tabsift.rules.conditions import Interval
 from tabsift.rules.ruleset import Rule
 from tabsift.runtime.context import Context
-from tabsift.study.rule_check import HeldOut, RuleCheck
-from tabsift.study.select_check import CheckedSelection
-from tabsift.study.verdict import Estimate, Score
 from tabsift.table import Column, Kind, Schema, Selection, Table, Target, Task
+from tabsift.workflows.explaining import HeldOut, RuleCheck
+from tabsift.workflows.selecting import SelectResult
 
 
 def numbers(n_rows, n_columns, n_classes, name="x"):
@@ -68,13 +68,13 @@ def test_an_audit_of_long_cells_that_grow_when_escaped():
 
 def test_a_selection_from_a_million_rows():
     table = numbers(1_000_000, 2, 2)
-    result = CheckedSelection(table, Selection.of(np.arange(0, 1_000_000, 3), [0]), None, None, [])
+    result = SelectResult(table, Selection.of(np.arange(0, 1_000_000, 3), [0]), None, None, [])
     assert "of 1,000,000 rows: a random sample" in small(select_page(result, Context()).render())
 
 
 def test_a_selection_from_twenty_thousand_columns():
     table = numbers(24, 20_000, 2, name='"' * 200)
-    result = CheckedSelection(table, Selection.of([0, 1], np.arange(5000)), None, None, [])
+    result = SelectResult(table, Selection.of([0, 1], np.arange(5000)), None, None, [])
     left_out = small(select_page(result, Context()).render())
     assert "dropped shows 150 of 15,000 columns" in left_out
     assert "20 of 5,000 kept columns" in left_out
@@ -85,7 +85,7 @@ def test_thousands_of_long_rules_on_a_thousand_classes():
     model = C45().learn(table.take(np.arange(10)), Context())
     conditions = tuple(Interval(column, high=1.0) for column in range(40))
     model.rules_.rules = tuple(Rule(conditions, at % 1000, at, at, 5000) for at in range(5000))
-    score = Score(Estimate(0.5, 0.1), Estimate(0.5, 0.1))
+    score = Scores(accuracy=Estimate(0.5, 0.1), balanced_accuracy=Estimate(0.5, 0.1))
     held_out = HeldOut("a holdout", score, 0.1, np.ones((1000, 1000), dtype=int), None)
     html = checked_rules_page(RuleCheck(model, 1000, None, held_out)).render()
     assert "of 5,000 rules" in small(html)

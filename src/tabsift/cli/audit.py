@@ -16,8 +16,6 @@ from tabsift.runtime.errors import InputError, counted, listing, suggestion
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
     from tabsift.labels import Audit
-    from tabsift.runtime.context import Context
-    from tabsift.table import Selection, Table
 
 _SHOWN_ROWS = 10
 _SHOWN_FINDINGS = 5
@@ -34,6 +32,8 @@ _SHOWN_FINDINGS = 5
 @options.output_path("--output", "Write the table less the flagged rows.")
 @options.report
 @options.for_classifier("judged_for", "The classifier that will learn from --output, for its check.")
+@options.metric
+@options.test
 @click.option("--no-check", is_flag=True, help="Skip the held-out check of --output.")
 @click.option(
     "--classifier", type=options.CLASSIFIERS, help="Judge labels by this model instead of the built-in panel."
@@ -49,6 +49,8 @@ def command(
     output: Path | None,
     report: Path | None,
     judged_for: str,
+    metric: str | None,
+    test: Path | None,
     no_check: bool,
     classifier: str | None,
     parameters: dict[str, Any],
@@ -65,14 +67,16 @@ def command(
     """
     import numpy as np
 
+    from tabsift.cli.held_out import open_test
     from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.cli.verdict import show_verdict
+    from tabsift.evaluation import Yardstick
     from tabsift.labels import audit_table
     from tabsift.labels.assessment import LEAST_CLASS
     from tabsift.labels.review import write_review
-    from tabsift.study.verdict import judge
+    from tabsift.workflows.cleaning import judge_cleaning
 
     model = _configured(classifier, parameters)
     check_outputs({"table": file}, force, output=output, suspects=suspects, report=report)
@@ -80,13 +84,11 @@ def command(
     if source.table.class_counts.max() < LEAST_CLASS:
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
 
-    def clean(table: Table, context: Context) -> Selection:
-        return audit_table(table, context, seed, model).cleaned
-
-    with running(jobs, scheduler) as context, _blaming(parameters):
+    with running(jobs, scheduler, source.findings) as context, _blaming(parameters):
         found = audit_table(source.table, context, seed, model, positions=source.positions)
         listed = found.suspects if top is None else found.ranking[:top]
-        verdict = judge(source.table, clean, judged_for, context, seed) if output and not no_check else None
+        yardstick = Yardstick(judged_for, metric, test=open_test(test, source, reading, context))
+        verdict = judge_cleaning(found, model, yardstick, context, seed) if output and not no_check else None
         if suspects:
             write_review(suspects, source, found, listed, context, force)
         if output:
@@ -113,13 +115,13 @@ def command(
 
 
 def _configured(classifier: str | None, parameters: dict[str, Any]) -> Any:
-    from tabsift.learners import resolve_classifier
+    from tabsift.learners import resolve_learner
 
     if not parameters:
         return classifier
     if classifier is None:
         raise InputError("--param sets parameters of --classifier. The built-in panel has none.")
-    model = resolve_classifier(classifier)
+    model = resolve_learner(classifier)
     known = model.get_params(deep=False)
     for name in parameters:
         if name not in known:

@@ -7,7 +7,18 @@ from typing import Any
 
 import click
 
-CLASSIFIER_NAMES = ("1nn", "logistic", "forest", "boosting", "svm")
+CLASSIFIER_NAMES = ("boosting", "lightgbm", "xgboost", "catboost", "forest", "logistic", "svm", "1nn")
+METRIC_NAMES = (
+    "log-loss",
+    "auc",
+    "average-precision",
+    "accuracy",
+    "balanced-accuracy",
+    "f1",
+    "rmse",
+    "mae",
+    "r2",
+)
 CLASSIFIERS = click.Choice(CLASSIFIER_NAMES, case_sensitive=False)
 
 
@@ -38,6 +49,15 @@ def for_classifier(name: str, help: str) -> Any:
 file = click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 report = output_path("--report", "Write a self-contained HTML report.", "FILE.html")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+metric = click.option(
+    "--metric",
+    metavar="NAME",
+    help=f"One of {', '.join(METRIC_NAMES)}.  "
+    "[default: log-loss; accuracy without probabilities; rmse for numbers]",
+)
+test = click.option(
+    "--test", type=click.Path(path_type=Path), metavar="FILE", help="Your own held-out table, to score on."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 _SHARED: dict[str, dict[str, Any]] = {

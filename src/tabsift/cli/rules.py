@@ -13,7 +13,7 @@ from tabsift.runtime.errors import counted
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
-    from tabsift.study.rule_check import RuleCheck
+    from tabsift.workflows.explaining import RuleCheck
 
 
 @click.command("rules", cls=ReadingCommand)
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     help="c45, irbasir, irbasirred, lem2, modlem or explore.  [default: c45, simplified to a short list]",
 )
 @options.parameters()
+@options.metric
+@options.test
 @click.option("--clean", is_flag=True, help="First drop the rows that the audit flags.")
 @click.option("--no-check", is_flag=True, help="Skip measuring accuracy on held-out rows.")
 @options.output_path("--model", "Save the rules for `tabsift predict`.", "FILE.json")
@@ -36,6 +38,8 @@ def command(
     file: str,
     method: str | None,
     parameters: dict[str, Any],
+    metric: str | None,
+    test: Path | None,
     clean: bool,
     no_check: bool,
     model: Path | None,
@@ -49,19 +53,22 @@ def command(
     as_json: bool,
 ) -> None:
     """Learn readable rules, and measure them on held-out rows."""
+    from tabsift.cli.held_out import open_test
     from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
+    from tabsift.evaluation import Yardstick
     from tabsift.io import atomic_output
-    from tabsift.study.rule_check import build_learner, learn_rules
     from tabsift.table.findings import label_findings
+    from tabsift.workflows.explaining import build_learner, learn_rules
 
     learner = build_learner(method, parameters, seed)
     check_outputs({"table": file}, force, model=model, sql=sql, report=report)
     source = open_source(file, reading)
-    with running(jobs, scheduler) as context:
+    with running(jobs, scheduler, source.findings) as context:
         context.report(*label_findings(source.table))
-        result = learn_rules(source.table, learner, context, clean, not no_check, seed)
+        yardstick = Yardstick(learner, metric, test=open_test(test, source, reading, context))
+        result = learn_rules(source.table, yardstick, context, clean, not no_check, seed)
     if sql:
         with atomic_output(sql, force) as partial:
             partial.write_bytes(result.model.to_sql().encode() + b"\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -13,14 +13,15 @@ from tabsift.cli.terminal import tell
 
 if TYPE_CHECKING:
     from tabsift.runtime.context import Context
+    from tabsift.runtime.findings import Finding
 
 #: Work that ends sooner shows no bar.
 _PATIENCE_SECONDS = 0.5
 
 
 @contextmanager
-def running(jobs: int, scheduler: str | None = None) -> Iterator[Context]:
-    """Yield the command's context, and print its notes at the end."""
+def running(jobs: int, scheduler: str | None = None, told: Sequence[Finding] = ()) -> Iterator[Context]:
+    """Yield the command's context, which holds the findings already `told`. Print the rest at the end."""
     from tabsift.estimators.constraints import N_JOBS
     from tabsift.runtime.context import Context, no_progress
     from tabsift.runtime.jit import on_first_compilation
@@ -36,10 +37,12 @@ def running(jobs: int, scheduler: str | None = None) -> Iterator[Context]:
             on_first_compilation(lambda: tell("Compiling for this machine; later runs skip this."))
         )
         context = Context(jobs, client, stack.enter_context(_bars()) if sys.stderr.isatty() else no_progress)
+        context.report(*told)
         stack.enter_context(_convergence_as_note(context))
         yield context
-    for note in context.notes:
-        tell(f"Note: {note}")
+    for finding in context.findings:
+        if finding not in told:
+            tell(f"Note: {finding}")
 
 
 @contextmanager

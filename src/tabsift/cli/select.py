@@ -13,13 +13,15 @@ from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
-    from tabsift.study.select_check import CheckedSelection
+    from tabsift.workflows.selecting import SelectResult
 
 
 @click.command("select", cls=ReadingCommand)
 @options.file
 @click.option("--method", default="sift", metavar="NAME", help="See `tabsift methods`.  [default: sift]")
 @options.for_classifier("classifier", "The classifier that will learn from the result.")
+@options.metric
+@options.test
 @click.option("--max-rows", type=click.IntRange(1), metavar="N", help="Keep at most this many rows.")
 @click.option("--max-columns", type=click.IntRange(1), metavar="N", help="Keep at most this many features.")
 @options.output_path("--output", "Write the kept rows and columns. Rows with no label are left out.")
@@ -31,9 +33,11 @@ if TYPE_CHECKING:
 @options.scheduler
 @options.shared()
 def command(
-    file: str,
+    file: Path,
     method: str,
     classifier: str,
+    metric: str | None,
+    test: Path | None,
     max_rows: int | None,
     max_columns: int | None,
     output: Path | None,
@@ -49,32 +53,29 @@ def command(
     as_json: bool,
 ) -> None:
     """Keep the few rows and columns that matter."""
+    from tabsift.cli.held_out import open_test
     from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
-    from tabsift.registry import Family, find_method
-    from tabsift.study.select_check import select_and_check
-    from tabsift.table.findings import label_findings
+    from tabsift.evaluation import Yardstick
+    from tabsift.registry import spelling
+    from tabsift.workflows.selecting import build_selector, reads_text, select_table
 
-    check_outputs({"table": file}, force, output=output, model=model, report=report)
+    inputs = {"table": file} | ({"test table": test} if test else {})
+    check_outputs(inputs, force, output=output, model=model, report=report)
     if model and classifier != "1nn":
         raise InputError(f"--model saves a 1-NN model, but these rows would be chosen --for {classifier}.")
-    chosen = find_method(method, Family.JOINT, Family.ROWS, Family.COLUMNS)
     limits = {name: most for name, most in (("max_rows", max_rows), ("max_columns", max_columns)) if most}
-    selector = chosen.build(limits | parameters, seed)
-    if "classifier" in parameters:
-        raise InputError("Name the classifier with --for, so that the verdict judges the same one.")
-    if "classifier" in selector.get_params():
-        selector.set_params(classifier=classifier)
+    selector = build_selector(method, limits | parameters, Yardstick(classifier, metric), seed)
 
-    source = open_source(file, reading)
-    with running(jobs, scheduler) as context:
-        context.report(*label_findings(source.table))
-        result = select_and_check(source.table, selector, classifier, context, seed, check=not no_check)
-    summary = _summary(chosen.name, source, result)
+    source = open_source(file, reading, reads_text(selector, classifier))
+    with running(jobs, scheduler, source.findings) as context:
+        yardstick = Yardstick(classifier, metric, test=open_test(test, source, reading, context))
+        result = select_table(source.table, selector, yardstick, context, seed, check=not no_check)
+    summary = _summary(spelling(method), source, result)
     if output:
         source.write(
-            output, summary["rows"], [*summary["columns"], source.target, *source.identifiers], force=force
+            output, summary["rows"], [*summary["columns"], source.target, *source.carried], force=force
         )
         tell(f"Wrote {len(summary['rows']):,} of {counted(source.n_rows, 'row')} to {output}.")
         if len(source.unlabelled):
@@ -93,7 +94,7 @@ def command(
         show_json(summary)
     else:
         _show(summary, result)
-        if chosen.name == "sift" and classifier == "1nn":
+        if summary["method"] == "sift" and classifier == "1nn":
             _advise(model)
 
 
@@ -107,7 +108,7 @@ def _advise(model: Path | None) -> None:
     show("To train another learner, select again with --for logistic, forest, boosting or svm.")
 
 
-def _summary(method: str, source: Source, result: CheckedSelection) -> dict[str, Any]:
+def _summary(method: str, source: Source, result: SelectResult) -> dict[str, Any]:
     table, kept = result.table, result.table[result.selection]
     return {
         "method": method,
@@ -127,10 +128,11 @@ def _summary(method: str, source: Source, result: CheckedSelection) -> dict[str,
         "path": None if result.path is None else result.path.to_dict("records"),
         "verdict": result.verdict and result.verdict.to_dict(),
         "notes": result.notes,
+        "findings": [finding.to_dict() for finding in result.findings],
     }
 
 
-def _show(summary: dict[str, Any], result: CheckedSelection) -> None:
+def _show(summary: dict[str, Any], result: SelectResult) -> None:
     from tabsift.cli.terminal import show, show_table
     from tabsift.cli.verdict import show_verdict
 

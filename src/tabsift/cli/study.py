@@ -63,7 +63,7 @@ def _shares(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...
 @click.option(
     "--for",
     "classifier",
-    metavar="CLASSIFIER",
+    metavar="LEARNER",
     help=f"Scores what is kept: {', '.join(options.CLASSIFIER_NAMES)} or a rule learner.  [default: 1nn]",
 )
 @options.parameters()

@@ -7,21 +7,24 @@ from typing import TYPE_CHECKING
 from tabsift.cli.terminal import show, show_table
 
 if TYPE_CHECKING:
-    from tabsift.study.verdict import Verdict
+    from tabsift.evaluation import Verdict
 
 
 def show_verdict(verdict: Verdict) -> None:
-    """The three scores, then the sentence."""
-    scores = {
+    """The four scores, then the sentence."""
+    sides = {
+        "A guess": verdict.guess,
         "Untouched table": verdict.untouched,
         "Result": verdict.result,
         "Random, same size": verdict.random,
     }
+    metrics = verdict.shown_metrics
     show()
+    show(f"Held out: {verdict.protocol}. Margins are 95% intervals.")
     show_table(
-        [f"By {verdict.protocol}", "Accuracy", "Balanced accuracy"],
-        [(name, score.accuracy, score.balanced_accuracy) for name, score in scores.items()],
-        align="<>>",
+        ["", *(words[0].upper() + words[1:] for words in metrics.values())],
+        [(side, *(scores[name] for name in metrics)) for side, scores in sides.items()],
+        align="<" + ">" * len(metrics),
     )
     show()
     show(verdict.sentence, bold=True)

@@ -2,6 +2,16 @@
 
 from tabsift.estimators.base import TableEstimator
 from tabsift.estimators.classifier import TableClassifier
+from tabsift.estimators.learner import TableLearner, TableRegressor
 from tabsift.estimators.selectors import ColumnSelector, JointSelector, RowSelector, Selector
 
-__all__ = ["ColumnSelector", "JointSelector", "RowSelector", "Selector", "TableClassifier", "TableEstimator"]
+__all__ = [
+    "ColumnSelector",
+    "JointSelector",
+    "RowSelector",
+    "Selector",
+    "TableClassifier",
+    "TableEstimator",
+    "TableLearner",
+    "TableRegressor",
+]

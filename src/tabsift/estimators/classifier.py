@@ -1,30 +1,48 @@
 """The base of tabsift's own classifiers."""
 
-from abc import ABC, abstractmethod
-from typing import Any, Self
+from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin
 
-from tabsift.estimators.base import TableEstimator
+from tabsift.estimators.learner import TableLearner
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.context import Context
+from tabsift.runtime.errors import InputError
 from tabsift.table import Schema, Table
+from tabsift.table.cells import category_text
+from tabsift.table.frames import as_series
 
 
 def class_order(schema: Schema) -> Ints:
     """The label codes in scikit-learn's order, which is sorted by label."""
+    return sorted_order(schema.classes)
+
+
+def sorted_order(classes: Values) -> Ints:
     try:
-        return np.argsort(schema.classes, kind="stable")
+        return np.argsort(classes, kind="stable")
     except TypeError:  # Numbers and text mixed.
-        return np.argsort(schema.classes.astype(str), kind="stable")
+        return np.argsort(classes.astype(str), kind="stable")
 
 
-class TableClassifier(ClassifierMixin, TableEstimator, ABC):
+class AccuracyMixin(ClassifierMixin):
+    """Scores any labels that ``fit`` takes, among them numbers and text in one column."""
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose label is predicted."""
+        given, predicted = (
+            labels.astype(object).map(category_text).to_numpy()
+            for labels in (as_series(y), as_series(self.predict(X)))
+        )
+        if len(given) != len(predicted):
+            raise InputError(f"X has {len(predicted):,} rows but y has {len(given):,} labels.")
+        return float(np.average(given == predicted, weights=sample_weight))
+
+
+class TableClassifier(AccuracyMixin, TableLearner):
     """A classifier that works on tables and label codes. Subclasses write `_learn` and `probabilities`."""
-
-    @abstractmethod
-    def _learn(self, table: Table, context: Context) -> None: ...
 
     @abstractmethod
     def probabilities(self, table: Table, context: Context) -> Floats:
@@ -34,19 +52,9 @@ class TableClassifier(ClassifierMixin, TableEstimator, ABC):
         """Each row's label code."""
         return self.probabilities(table, context).argmax(axis=1)
 
-    def learn(self, table: Table, context: Context) -> Self:
-        """Fit on a table that is already encoded."""
-        self.schema_, self.findings_ = table.schema, context.findings
-        self._learn(table, context)
-        return self
-
     @property
     def classes_(self) -> Values:
         return self.schema_.classes[class_order(self.schema_)]
-
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from a raw table and its labels."""
-        return self.learn(*self._begin_fit(X, y))
 
     def predict(self, X: Any) -> Values:
         """The label of each row."""

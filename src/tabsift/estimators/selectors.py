@@ -12,7 +12,7 @@ from tabsift.estimators.base import TableEstimator
 from tabsift.runtime.arrays import Ints, Mask, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.reporting import reports
-from tabsift.table import Selection, Table
+from tabsift.table import Selection, Size, Table
 from tabsift.table.frames import as_pandas, is_frame, take
 
 
@@ -39,6 +39,10 @@ class Selector(TableEstimator, ABC):
     @abstractmethod
     def select(self, table: Table, context: Context) -> Selection:
         """Choose from an encoded table."""
+
+    def repeat(self, table: Table, context: Context, size: Size) -> Selection:
+        """Choose again in a verdict's fold. A method that picks its own size should pick this one."""
+        return self.select(table, context)
 
     def fit(self, X: Any, y: Any, *, client: Any = None) -> Self:
         """Choose from a raw table and its labels. A Dask `client` takes the work that can be spread."""
@@ -80,6 +84,9 @@ class _ChoosesColumns(Selector):
 
 class RowSelector(Selector):
     """Chooses rows. Subclasses write `select_rows`."""
+
+    #: imbalanced-learn's ensembles read this, and then leave the sampler's settings alone.
+    _sampling_type = "bypass"
 
     @abstractmethod
     def select_rows(self, table: Table, context: Context) -> Ints:

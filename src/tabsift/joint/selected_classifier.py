@@ -1,6 +1,7 @@
 """Selection as a step of training, so that cross-validation never lets it see test rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from tabsift.estimators import RowSelector, Selector, TableClassifier, TableEstimator
 from tabsift.estimators.classifier import class_order
 from tabsift.estimators.constraints import Constraint, having, one_of
-from tabsift.learners import CLASSIFIER, resolve_classifier, train
-from tabsift.learners.adapter import fit_on_features, is_pipeline, require_weights
+from tabsift.learners import LEARNER, resolve_learner, train
+from tabsift.learners.adapter import fit_on_features, is_pipeline, takes_weights
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted
@@ -26,7 +27,7 @@ _RULED_OUT = -1e30
 
 def _estimator_has(method: str) -> Callable[["SelectedClassifier"], bool]:
     return lambda wrapper: (
-        CLASSIFIER.allows(wrapper.estimator) and hasattr(resolve_classifier(wrapper.estimator), method)
+        LEARNER.allows(wrapper.estimator) and hasattr(resolve_learner(wrapper.estimator), method)
     )
 
 
@@ -69,7 +70,7 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
 
     constraints: ClassVar[dict[str, Constraint]] = {
         "selector": Constraint("a tabsift selector, such as Sift()", lambda v: isinstance(v, Selector)),
-        "estimator": CLASSIFIER,
+        "estimator": LEARNER,
         "encode": one_of("auto", "passthrough") | having("transform", "a transformer"),
     }
     # Lets scikit-learn's metadata routing send weights, which `fit` does not name.
@@ -91,8 +92,9 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
         if fit_params:
             raise TypeError(f"fit() got an unexpected keyword argument {next(iter(fit_params))!r}")
         table, _ = self._begin_fit(X, y)
-        estimator = resolve_classifier(self.estimator)
+        estimator = resolve_learner(self.estimator)
         weights = None if sample_weight is None else _checked_weights(sample_weight, estimator, table.n_rows)
+        table = replace(table, rows=replace(table.rows, weights=weights))
 
         self.selector_ = clone(self.selector).fit(X, y)
         self.findings_ += [found for found in self.selector_.findings_ if found not in self.findings_]
@@ -104,10 +106,10 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
             self._columns = np.flatnonzero(self.selector_.support_[table.schema.positions])
             narrow = table.take(columns=self._columns)
             kept = Selection(rows, np.arange(narrow.n_columns))
-            self._trained = train(estimator, narrow, kept, self._context(), weights)
+            self._trained = train(estimator, narrow, kept, self._context())
             self.estimator_, self._codes = self._trained.estimator, self._trained.codes
         else:
-            self._train_on_users_cells(clone(estimator), X, table, rows, weights)
+            self._train_on_users_cells(clone(estimator), X, table, rows)
         return self
 
     def predict(self, X: Any) -> Values:
@@ -142,14 +144,11 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
             return scores
         return self._padded(np.column_stack([-scores, scores]) if scores.ndim == 1 else scores, _RULED_OUT)
 
-    def _train_on_users_cells(
-        self, estimator: Any, X: Any, table: Table, rows: Ints, weights: Floats | None
-    ) -> None:
+    def _train_on_users_cells(self, estimator: Any, X: Any, table: Table, rows: Ints) -> None:
         if not isinstance(self.encode, str):
             self.encoder_ = clone(self.encode).fit(self._narrowed(X), table.schema.classes[table.labels])
-        kept_weights = None if weights is None else weights[rows]
         features = self._features(take(X, rows))
-        self.estimator_, self._codes = fit_on_features(estimator, features, table.take(rows), kept_weights)
+        self.estimator_, self._codes = fit_on_features(estimator, features, table.take(rows))
 
     def _narrowed(self, X: Any) -> Any:
         """The kept columns in the user's container. A row selector keeps all, as in ``fit_resample``."""
@@ -181,12 +180,13 @@ class SelectedClassifier(ClassifierMixin, MetaEstimatorMixin, TableEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if self.encode == "passthrough":
-            tags.input_tags.allow_nan = get_tags(resolve_classifier(self.estimator)).input_tags.allow_nan
+            tags.input_tags.allow_nan = get_tags(resolve_learner(self.estimator)).input_tags.allow_nan
         return tags
 
 
 def _checked_weights(given: Any, estimator: Any, n_rows: int) -> Floats:
-    require_weights(estimator)
+    if not takes_weights(estimator):
+        raise InputError(f"{type(estimator).__name__} does not take sample weights (sample_weight).")
     weights = np.asarray(given, dtype=float)
     if weights.shape != (n_rows,) or not np.isfinite(weights).all():
         raise InputError(f"sample_weight needs one finite number for each of {counted(n_rows, 'row')}.")

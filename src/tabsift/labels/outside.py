@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tabsift.estimators.classifier import class_order
-from tabsift.learners import describe_classifier, most_training_rows, train
+from tabsift.learners import describe_learner, most_training_rows, train
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, listing
@@ -23,7 +23,7 @@ def cross_validated(table: Table, classifier: Any, context: Context, seed: int) 
     sample = stratified_sample(table.labels, most_training_rows(classifier), rng)
     rest = np.delete(np.arange(table.n_rows), sample)
     if len(rest):
-        name = describe_classifier(classifier)
+        name = describe_learner(classifier)
         context.note(f"The audit trained {name} on a sample of {len(sample):,} rows, and scored every row.")
     folds = stratified_folds(table.labels[sample], _FOLDS, rng)
     predicted = np.empty((table.n_rows, table.n_classes))

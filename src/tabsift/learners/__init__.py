@@ -1,23 +1,31 @@
-"""Train any classifier, ours or scikit-learn's, on a selection from a table."""
+"""Train any learner, ours or another library's, on a selection from a table."""
 
-from tabsift.learners.adapter import Trained, train
+from tabsift.learners.adapter import Trained, check_suits, takes_weights, train
 from tabsift.learners.encoding import Encoder, decoded_frame
 from tabsift.learners.named import (
-    CLASSIFIER,
-    describe_classifier,
+    LEARNER,
+    describe_learner,
+    has_probabilities,
     is_one_nn,
+    is_regressor,
     most_training_rows,
-    resolve_classifier,
+    resolve_learner,
 )
+from tabsift.learners.predictions import Predictions
 
 __all__ = [
-    "CLASSIFIER",
+    "LEARNER",
     "Encoder",
+    "Predictions",
     "Trained",
+    "check_suits",
     "decoded_frame",
-    "describe_classifier",
+    "describe_learner",
+    "has_probabilities",
     "is_one_nn",
+    "is_regressor",
     "most_training_rows",
-    "resolve_classifier",
+    "resolve_learner",
+    "takes_weights",
     "train",
 ]

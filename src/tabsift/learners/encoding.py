@@ -64,7 +64,9 @@ def decoded_frame(table: Table) -> pd.DataFrame:
                 np.nan_to_num(cells, nan=-1).astype(int), column.categories
             )
             if column.is_category
+            else table.texts(index)
+            if column.is_text
             else cells
-            for column, cells in zip(table.schema.columns, table.cells.T, strict=True)
+            for index, (column, cells) in enumerate(zip(table.schema.columns, table.cells.T, strict=True))
         }
     )

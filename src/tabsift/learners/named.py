@@ -1,55 +1,118 @@
-"""The classifiers that can be asked for by name."""
+"""The learners that can be asked for by name, and what is known about any learner."""
 
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from tabsift.estimators.constraints import NONE, having, one_of
 from tabsift.neighbors import KNNClassifier
+from tabsift.runtime.errors import InputError
 
-_NAMED: dict[str, tuple[str, str, str, dict[str, Any]]] = {
-    "1nn": ("1-NN", "tabsift.neighbors", "KNNClassifier", {}),
-    "logistic": ("logistic regression", "sklearn.linear_model", "LogisticRegression", {"max_iter": 1000}),
-    "forest": ("a random forest", "sklearn.ensemble", "RandomForestClassifier", {"random_state": 0}),
-    "boosting": (
-        "gradient boosting",
-        "sklearn.ensemble",
-        "HistGradientBoostingClassifier",
-        {"random_state": 0},
+
+class _Recipe(NamedTuple):
+    words: str
+    module: str
+    class_name: str
+    parameters: dict[str, Any]
+
+
+_SEEDED = {"random_state": 0}
+#: For classes, then for numbers.
+_NAMED: dict[str, tuple[_Recipe, _Recipe | None]] = {
+    "1nn": (_Recipe("1-NN", "tabsift.neighbors", "KNNClassifier", {}), None),
+    "logistic": (
+        _Recipe("logistic regression", "sklearn.linear_model", "LogisticRegression", {"max_iter": 1000}),
+        _Recipe("ridge regression", "sklearn.linear_model", "Ridge", {}),
     ),
-    "svm": ("an SVM", "sklearn.svm", "SVC", {}),
+    "svm": (
+        _Recipe("an SVM", "sklearn.svm", "SVC", {}),
+        _Recipe("an SVM", "tabsift.learners.standardised", "StandardisedSVR", {}),
+    ),
+} | {
+    name: (
+        _Recipe(words, module, f"{stem}Classifier", parameters),
+        _Recipe(words, module, f"{stem}Regressor", parameters),
+    )
+    for name, words, module, stem, parameters in (
+        ("forest", "a random forest", "sklearn.ensemble", "RandomForest", _SEEDED),
+        ("boosting", "gradient boosting", "sklearn.ensemble", "HistGradientBoosting", _SEEDED),
+        ("lightgbm", "LightGBM", "lightgbm", "LGBM", _SEEDED | {"verbose": -1}),
+        ("xgboost", "XGBoost", "xgboost", "XGB", _SEEDED),
+        ("catboost", "CatBoost", "catboost", "CatBoost", _SEEDED),
+    )
 }
 
-#: What a ``classifier`` parameter may be. ``None`` means 1-NN.
-CLASSIFIER = one_of(*_NAMED) | having("predict", "a scikit-learn classifier") | NONE
+#: What a ``classifier`` parameter may be.
+LEARNER = one_of(*_NAMED) | having("predict", "a scikit-learn estimator") | NONE
 
 
-def resolve_classifier(classifier: Any) -> Any:
-    """The estimator that a name, or ``None``, stands for. An estimator is returned as it is."""
-    CLASSIFIER.check("The classifier", classifier)
-    if classifier is None or isinstance(classifier, str):
-        _, module, name, parameters = _NAMED[classifier or "1nn"]
-        return getattr(import_module(module), name)(**parameters)
-    return classifier
+def resolve_learner(learner: Any, numeric: bool = False) -> Any:
+    """The estimator that a name stands for, given the kind of target. ``None`` is 1-NN."""
+    LEARNER.check("The classifier", learner)
+    if learner is not None and not isinstance(learner, str):
+        return learner
+    recipe = _recipe(learner, numeric)
+    try:
+        module = import_module(recipe.module)
+    except ImportError as error:
+        raise InputError(f"{recipe.words} is not installed. Run: pip install {recipe.module}") from error
+    return getattr(module, recipe.class_name)(**recipe.parameters)
 
 
-def describe_classifier(classifier: Any) -> str:
-    """The classifier as a sentence would name it."""
-    if classifier is None or isinstance(classifier, str):
-        return _NAMED[classifier or "1nn"][0]
-    return "1-NN" if is_one_nn(classifier) else type(classifier).__name__
+def _recipe(name: str | None, numeric: bool) -> _Recipe:
+    if (recipe := _NAMED[name or "1nn"][numeric]) is None:
+        raise InputError("1-NN is for classes, and this target holds numbers. Choose boosting, for instance.")
+    return recipe
 
 
-def is_one_nn(classifier: Any) -> bool:
+def describe_learner(learner: Any, numeric: bool = False) -> str:
+    """The learner as a sentence would name it."""
+    if learner is None or isinstance(learner, str):
+        return _recipe(learner, numeric).words
+    return "1-NN" if is_one_nn(learner) else type(learner).__name__
+
+
+def is_one_nn(learner: Any) -> bool:
     """Whether this is unweighted HEOM 1-NN, for which methods have exact shortcuts."""
-    estimator = resolve_classifier(classifier)
-    return (
-        type(estimator) is KNNClassifier and estimator.n_neighbors == 1 and estimator.column_weights is None
-    )
+    if learner is None or isinstance(learner, str):
+        return (learner or "1nn") == "1nn"
+    return type(learner) is KNNClassifier and learner.n_neighbors == 1 and learner.column_weights is None
 
 
-def most_training_rows(classifier: Any) -> int:
-    """How many rows a validation can train this classifier on in good time."""
-    if is_one_nn(classifier):
+def has_probabilities(learner: Any) -> bool:
+    """Whether a classifier's probabilities say more than its answer does."""
+    estimator = resolve_learner(learner)
+    return hasattr(estimator, "predict_proba") and getattr(estimator, "n_neighbors", None) != 1
+
+
+def is_regressor(learner: Any) -> bool | None:
+    """Whether an estimator predicts numbers; ``None`` for a name, which serves either kind of target."""
+    from sklearn import base
+
+    if learner is None or isinstance(learner, str):
+        return None
+    return base.is_regressor(learner)
+
+
+def booster_library(estimator: Any) -> str | None:
+    """For boosted trees that take categories and missing cells as they are, their library."""
+    for ancestor in type(estimator).__mro__:
+        library = ancestor.__module__.partition(".")[0]
+        if library in ("lightgbm", "xgboost", "catboost"):
+            return library
+        if ancestor.__name__ == "BaseHistGradientBoosting":
+            chosen = estimator.categorical_features
+            return library if isinstance(chosen, str) and chosen == "from_dtype" else None
+    return None
+
+
+def most_training_rows(learner: Any) -> int:
+    """How many rows a validation can train this learner on in good time."""
+    if is_one_nn(learner):
         return sys.maxsize
-    return 10_000 if hasattr(resolve_classifier(classifier), "kernel") else 50_000
+    estimator = resolve_learner(learner)
+    if booster_library(estimator) or type(estimator).__module__.startswith(
+        ("sklearn.linear_model", "tabsift.r")
+    ):
+        return 1_000_000
+    return 10_000 if hasattr(estimator, "kernel") else 50_000

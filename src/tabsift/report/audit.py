@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tabsift.evaluation import Verdict
 from tabsift.io import Source
 from tabsift.labels import Audit
 from tabsift.report.figures import bars, confusion
@@ -14,7 +15,6 @@ from tabsift.report.text import clip, share
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted, listing
-from tabsift.study.verdict import Verdict
 from tabsift.table.cells import category_text
 
 _MOST_CONFLICTS = 10

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from sklearn.utils.validation import check_is_fitted
 
 from tabsift.estimators import Selector
+from tabsift.evaluation import Yardstick
 from tabsift.io.output import PathLike, check_output
 from tabsift.labels import Audit
 from tabsift.report.audit import audit_page
@@ -19,9 +20,9 @@ from tabsift.rules.ruleset import RuleSet
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
 from tabsift.study.results import Study
-from tabsift.study.rule_check import learn_rules
-from tabsift.study.select_check import select_and_check
 from tabsift.table import learn_table
+from tabsift.workflows.explaining import learn_rules
+from tabsift.workflows.selecting import select_table
 
 # The frame keeps the page's styles and script apart from the notebook's.
 _FRAME = Markup(
@@ -82,6 +83,8 @@ def _checked_page(method: Any, X: Any, y: Any) -> Page:
     state = parameters.get("random_state")
     seed = int(state) if isinstance(state, int | np.integer) else 0
     if isinstance(method, RuleLearner):
-        return checked_rules_page(learn_rules(table, method, context, seed=seed), context.notes, name)
-    result = select_and_check(table, method, parameters.get("classifier"), context, seed)
+        return checked_rules_page(
+            learn_rules(table, Yardstick(method), context, seed=seed), context.notes, name
+        )
+    result = select_table(table, method, Yardstick(parameters.get("classifier")), context, seed)
     return select_page(result, context, seed, name)

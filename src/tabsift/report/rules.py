@@ -12,7 +12,7 @@ from tabsift.rules.nearest import NearestRules
 from tabsift.rules.ruleset import RuleSet
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import counted
-from tabsift.study.rule_check import RuleCheck
+from tabsift.workflows.explaining import RuleCheck
 
 _MOST_RULES = 500
 _MOST_CONDITIONS = 30

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tabsift.estimators import Selector
+from tabsift.evaluation import Verdict
 from tabsift.labels import assess
 from tabsift.report.canvas import COLOURS, FAINT
 from tabsift.report.figures import largest
@@ -16,10 +17,9 @@ from tabsift.report.text import clip, share
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted
-from tabsift.study.select_check import CheckedSelection
-from tabsift.study.verdict import Verdict
 from tabsift.table import Schema, Selection, Table
 from tabsift.table.sampling import stratified_sample
+from tabsift.workflows.selecting import SelectResult
 
 _MOST_COLUMNS = 150
 _MOST_CLASSES = 30
@@ -35,7 +35,7 @@ _OUTCOMES = {
 }
 
 
-def select_page(result: CheckedSelection, context: Context, seed: int = 0, name: str = "") -> Page:
+def select_page(result: SelectResult, context: Context, seed: int = 0, name: str = "") -> Page:
     """The report of a selection from this table. The rows on its map are audited for their suspects."""
     table, selection = result.table, result.selection
     counts = np.array(

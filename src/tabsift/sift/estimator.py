@@ -8,7 +8,7 @@ import pandas as pd
 
 from tabsift.estimators import JointSelector
 from tabsift.estimators.constraints import NONE, Constraint, number, whole
-from tabsift.learners import CLASSIFIER, is_one_nn
+from tabsift.learners import LEARNER, is_one_nn
 from tabsift.learners.trial_fits import no_warnings
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
@@ -74,7 +74,7 @@ class Sift(JointSelector):
     """
 
     constraints: ClassVar[dict[str, Constraint]] = {
-        "classifier": CLASSIFIER,
+        "classifier": LEARNER,
         "tolerance": number(0, 1) | NONE,
         "max_rows": whole(1) | NONE,
         "max_columns": whole(1) | NONE,

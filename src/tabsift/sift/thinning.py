@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from tabsift.learners import most_training_rows, resolve_classifier, train
+from tabsift.learners import most_training_rows, resolve_learner, train
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
@@ -97,7 +97,7 @@ def thinning_path(
 
 def _stand_in(classifier: Any) -> Any:
     """The classifier, with fewer trees if it is a forest: enough to compare selections."""
-    learner = clone(resolve_classifier(classifier))
+    learner = clone(resolve_learner(classifier))
     parameters = learner.get_params(deep=False)
     if "bootstrap" in parameters and "n_estimators" in parameters:
         learner.set_params(n_estimators=min(parameters["n_estimators"], _STAND_IN_TREES))

@@ -6,8 +6,8 @@ import numpy as np
 
 from tabsift.estimators import Selector
 from tabsift.estimators.constraints import Constraint, number
+from tabsift.evaluation import random_selection
 from tabsift.runtime.context import Context
-from tabsift.study.verdict import random_selection
 from tabsift.table import Selection, Table
 
 

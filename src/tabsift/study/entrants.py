@@ -7,7 +7,7 @@ from sklearn.base import clone
 
 from tabsift.estimators import Selector, TableEstimator
 from tabsift.estimators.constraints import one_of
-from tabsift.learners import CLASSIFIER, resolve_classifier
+from tabsift.learners import LEARNER, resolve_learner
 from tabsift.registry import METHODS, Family, as_parameter, spelling
 from tabsift.runtime.errors import InputError, listing, suggestion
 from tabsift.study.baselines import BASELINES
@@ -36,8 +36,8 @@ def downstream_classifier(classifier: Any) -> Any:
         learners = [name for name, method in METHODS.items() if method.family is Family.RULES]
         if classifier in learners:
             return METHODS[classifier].build()
-        (one_of(*learners) | CLASSIFIER).check("The classifier", classifier)
-    return clone(resolve_classifier(classifier))
+        (one_of(*learners) | LEARNER).check("The classifier", classifier)
+    return clone(resolve_learner(classifier))
 
 
 def is_reduction(estimator: Any) -> bool:
@@ -106,6 +106,6 @@ def _by_name(name: str) -> Any:
         return METHODS[name].build()
     if name in BASELINES:
         return BASELINES[name]()
-    if CLASSIFIER.allows(name):
-        return resolve_classifier(name)
+    if LEARNER.allows(name):
+        return resolve_learner(name)
     raise InputError(f"There is no method {name!r}. {suggestion(name, [*METHODS, *BASELINES])}")

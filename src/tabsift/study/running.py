@@ -11,7 +11,7 @@ import tabsift
 from tabsift.estimators.constraints import N_JOBS
 from tabsift.io import ReadOptions, read_source
 from tabsift.io.output import PathLike
-from tabsift.learners import describe_classifier
+from tabsift.learners import describe_learner
 from tabsift.registry import spelling
 from tabsift.runtime.cluster import run_on_cluster
 from tabsift.runtime.context import Context
@@ -130,7 +130,7 @@ def conduct(
         "flips": protocol.flips,
         "folds": int(protocol.folds),
         "seed": int(protocol.seed),
-        "classifier": describe_classifier(classifier),
+        "classifier": describe_learner(classifier),
         "methods": {name: " ".join(repr(estimator).split()) for name, estimator in methods.items()},
         "version": tabsift.__version__,
     }

@@ -4,7 +4,7 @@ from tabsift.table.learning import encode_table, learn_table
 from tabsift.table.roles import Roles
 from tabsift.table.rows import RowInfo
 from tabsift.table.schema import UNSEEN, Column, Kind, Schema, SetAside, Target, Task
-from tabsift.table.selection import Selection
+from tabsift.table.selection import Selection, Size
 from tabsift.table.table import Table
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Schema",
     "Selection",
     "SetAside",
+    "Size",
     "Table",
     "Target",
     "Task",

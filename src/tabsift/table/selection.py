@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tabsift.runtime.arrays import Ints
+
+
+class Size(NamedTuple):
+    """How many rows and columns."""
+
+    rows: int
+    columns: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +29,10 @@ class Selection:
     def of(cls, rows: ArrayLike, columns: ArrayLike) -> Selection:
         """From positions in any order, with repeats."""
         return cls(np.unique(np.asarray(rows, dtype=np.intp)), np.unique(np.asarray(columns, dtype=np.intp)))
+
+    @property
+    def size(self) -> Size:
+        return Size(len(self.rows), len(self.columns))
 
     def __or__(self, other: Selection) -> Selection:
         """The united rows on the united columns."""

@@ -11,7 +11,7 @@ from tabsift.estimators.reach import refuse_beyond
 from tabsift.joint.fusion.pieces import CANDIDATES, CONDENSER, Recipe, candidate_sets
 from tabsift.joint.fusion.rofs_budget import Budget
 from tabsift.joint.fusion.validation import Piece, Validation
-from tabsift.learners import CLASSIFIER
+from tabsift.learners import LEARNER
 from tabsift.rows import CNN, AdaptiveAllKNN
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Table
@@ -68,7 +68,7 @@ class ROFS(JointSelector):
     constraints: ClassVar[dict[str, Constraint]] = {
         "candidates": CANDIDATES,
         "condenser": CONDENSER,
-        "classifier": CLASSIFIER,
+        "classifier": LEARNER,
         "k_max": whole(1),
         "must_correct": number(0, 1),
         "exact": FLAG,

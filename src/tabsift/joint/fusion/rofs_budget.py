@@ -7,7 +7,7 @@ import numpy as np
 
 from tabsift.joint.fusion.pieces import Recipe
 from tabsift.joint.fusion.validation import Validation
-from tabsift.learners import describe_classifier, is_one_nn, most_training_rows
+from tabsift.learners import describe_learner, is_one_nn, most_training_rows
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Table
@@ -52,7 +52,7 @@ class Budget:
         training = np.sort(training)
         context.note(
             f"ROFS chose among {len(training):,} of the {table.n_rows:,} rows, and scored "
-            f"{describe_classifier(self.classifier)} on a seeded holdout of {n_scored:,} others."
+            f"{describe_learner(self.classifier)} on a seeded holdout of {n_scored:,} others."
         )
         return training, Validation(table.take(training), table.take(scored), None, self.classifier)
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from tabsift import C45, LEM2, make_loans
+from tabsift.evaluation import Yardstick
 from tabsift.runtime.context import Context
 from tabsift.study import rule_check
-from tabsift.study.rule_check import build_learner, learn_rules
 from tabsift.table import learn_table
+from tabsift.workflows.explaining import build_learner, learn_rules
 
 
 def loans(n_rows):
@@ -23,7 +24,7 @@ def test_only_the_default_is_simplified():
 def test_rules_that_memorise_noise_score_no_better_than_chance():
     rng = np.random.default_rng(0)
     table = learn_table(rng.random((300, 3)), np.arange(300) % 2)
-    result = learn_rules(table, LEM2(), Context())
+    result = learn_rules(table, Yardstick(LEM2()), Context())
     assert (result.model.classify(table, Context()) == table.labels).all()
     confusion = result.held_out.confusion
     assert confusion.sum(axis=1).tolist() == [150, 150]
@@ -40,7 +41,7 @@ def test_cleaning_is_redone_in_each_fold_and_said_to_hurt(monkeypatch):
 
     monkeypatch.setattr(rule_check, "assess", flag_a_class)
     table = loans(400)
-    result = learn_rules(table, C45(), Context(), clean=True)
+    result = learn_rules(table, Yardstick(C45()), Context(), clean=True)
     assert audited == [400] + [320] * 5
     assert len(result.dropped) == table.class_counts.max()
     assert result.held_out.confusion.sum() == 400
@@ -48,4 +49,6 @@ def test_cleaning_is_redone_in_each_fold_and_said_to_hurt(monkeypatch):
 
 
 def test_a_tall_table_gets_one_holdout():
-    assert learn_rules(loans(10_005), C45(), Context()).held_out.protocol == "a holdout of 2,001 rows"
+    assert (
+        learn_rules(loans(10_005), Yardstick(C45()), Context()).held_out.protocol == "a holdout of 2,001 rows"
+    )

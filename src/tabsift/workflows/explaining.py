@@ -6,22 +6,19 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from tabsift.labels import assess
+from tabsift.evaluation import Estimate, Fold, Scores, Yardstick
+from tabsift.labels import audit_table
+from tabsift.learners import Predictions, train
 from tabsift.registry import Family, find_method
 from tabsift.rules import RuleLearner
 from tabsift.rules.nearest import NearestRules
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
-from tabsift.study.verdict import Estimate, Score
 from tabsift.table import Table
-from tabsift.table.sampling import describe_splits, validation_splits
-from tabsift.table.scoring import balancing_weights
 
 DEFAULT_METHOD = "c45"
 #: What `tabsift rules` sets when no method is named.
 DEFAULT_PARAMETERS = {"simplify": True}
-
-_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +38,7 @@ class HeldOut:
     """
 
     protocol: str
-    score: Score
+    score: Scores
     baseline: float
     confusion: Ints
     cleaning_gain: Estimate | None
@@ -110,10 +107,10 @@ class RuleCheck:
             "held_out": held_out
             and {
                 "protocol": held_out.protocol,
-                "accuracy": vars(held_out.score.accuracy),
-                "balanced_accuracy": vars(held_out.score.balanced_accuracy),
+                "accuracy": held_out.score.accuracy.to_dict(),
+                "balanced_accuracy": held_out.score.balanced_accuracy.to_dict(),
                 "baseline": held_out.baseline,
-                "cleaning_gain": held_out.cleaning_gain and vars(held_out.cleaning_gain),
+                "cleaning_gain": held_out.cleaning_gain and held_out.cleaning_gain.to_dict(),
                 "confusion": held_out.confusion,
             },
         }
@@ -130,44 +127,37 @@ def build_learner(
 
 def learn_rules(
     table: Table,
-    learner: RuleLearner,
+    yardstick: Yardstick,
     context: Context,
     clean: bool = False,
     check: bool = True,
     seed: int = 0,
 ) -> RuleCheck:
-    """Fit a copy of the learner, with `clean` on the rows that the audit does not flag.
+    """Fit a copy of the yardstick's learner, with `clean` on the rows that the audit does not flag.
 
     With `check`, all this, audit too, is redone inside each fold and scored on its held-out rows.
     """
-    flagged = assess(table, context, seed).flagged if clean else None
-    model = clone(learner).learn(table if flagged is None else table.take(~flagged), context)
-    held_out = _hold_out(table, learner, context, clean, seed) if check else None
+    yardstick.metric(table)
+    flagged = audit_table(table, context, seed).flagged if clean else None
+    model = clone(yardstick.learner).learn(table if flagged is None else table.take(~flagged), context)
+    held_out = _hold_out(table, yardstick, context, clean, seed) if check else None
     return RuleCheck(model, table.n_rows, None if flagged is None else np.flatnonzero(flagged), held_out)
 
 
-def _hold_out(table: Table, learner: RuleLearner, context: Context, clean: bool, seed: int) -> HeldOut:
-    splits = validation_splits(table.labels, _FOLDS, np.random.default_rng(seed))
+def _hold_out(table: Table, yardstick: Yardstick, context: Context, clean: bool, seed: int) -> HeldOut:
+    folds = yardstick.folds(table, seed)
 
-    def predict_fold(split: tuple[Ints, Ints]) -> Ints:
-        known, held_out = table.split(*split)
+    def predict(fold: Fold, cleaned: bool) -> Predictions:
         aside = context.aside()
+        kept = audit_table(fold.train, aside, seed).cleaned if cleaned else fold.train.everything
+        return train(yardstick.learner, fold.train, kept, aside).predict(fold.test, aside)
 
-        def predict(clean: bool) -> Ints:
-            return learn_rules(known, learner, aside, clean, False, seed).model.classify(held_out, aside)
-
-        plain, commonest = predict(clean=False), np.full(held_out.n_rows, known.class_counts.argmax())
-        return np.array([held_out.labels, predict(clean=True) if clean else plain, plain, commonest])
-
-    truth, *answers = np.hstack(context.map(predict_fold, splits, "Checking on held-out rows"))
-    result, plain, commonest = (np.array(answers) == truth).astype(float)
-    even = np.full(len(truth), 1 / len(truth))
-    confusion = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
-    np.add.at(confusion, (truth, answers[0]), 1)
-    return HeldOut(
-        describe_splits(splits),
-        Score(Estimate.of(result, even), Estimate.of(result, balancing_weights(truth))),
-        float(commonest.mean()),
-        confusion,
-        Estimate.of(result - plain, even) if clean else None,
+    plain = folds.predict(lambda fold: predict(fold, False), context, "Checking on held-out rows")
+    result = (
+        folds.predict(lambda fold: predict(fold, True), context, "Checking the cleaning") if clean else plain
     )
+    verdict = yardstick.verdict(folds, plain, result, plain)
+    confusion = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
+    np.add.at(confusion, (folds.truth.y, result.values), 1)
+    gain = verdict.gain.accuracy if clean else None
+    return HeldOut(folds.description, verdict.result, verdict.guess.accuracy.value, confusion, gain)

@@ -1,0 +1,156 @@
+"""Train the user's learner with and without a change to the table, and reach a verdict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tabsift.evaluation.folds import Fold, Folds, make_folds
+from tabsift.evaluation.formulas import positive_class
+from tabsift.evaluation.metrics import Metric, applicable_metrics, find_metric
+from tabsift.evaluation.verdict import Verdict
+from tabsift.learners import (
+    Predictions,
+    describe_learner,
+    most_training_rows,
+    resolve_learner,
+    takes_weights,
+    train,
+)
+from tabsift.runtime.context import Context
+from tabsift.table import Selection, Size, Table
+from tabsift.table.sampling import stratified_sample
+
+#: Makes the change anew on a fold's training rows, at the size that matches the written result.
+Repeat: TypeAlias = Callable[[Table, Context, Size], Selection]
+
+#: Folds whose results are this many times larger or smaller than the written one are worth a note.
+_UNLIKE = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Yardstick:
+    """The user's model, metric and split. Groups, times and weights come with the table.
+
+    Attributes
+    ----------
+    learner
+        A name or an estimator.
+    scoring
+        A metric's name, a scikit-learn scorer, or ``None`` for the default.
+    cv
+        A scikit-learn splitter, a number of folds, or ``None`` for tabsift's own split.
+    test
+        The user's own held-out table, which only a verdict may see.
+    """
+
+    learner: Any
+    scoring: Any = None
+    cv: Any = None
+    test: Table | None = None
+
+    def metric(self, table: Table) -> Metric:
+        return find_metric(self.scoring, table, self.learner)
+
+    def folds(self, table: Table, seed: int) -> Folds:
+        """Where a verdict is reached."""
+        if self.test is not None:
+            return Folds.against(table, self.test)
+        return make_folds(table, np.random.default_rng(seed), cv=self.cv)
+
+    def verdict(
+        self, folds: Folds, untouched: Predictions, result: Predictions, random: Predictions
+    ) -> Verdict:
+        """From predictions for the folds' test rows."""
+        table, deciding = folds.table, self.metric(folds.table)
+        metrics = [deciding, *(m for m in applicable_metrics(table, self.learner) if m is not deciding)]
+        guesses = {metric.name: guess(folds, metric) for metric in metrics}
+        learner = describe_learner(self.learner, table.is_numeric)
+        return Verdict.of(
+            folds.truth, metrics, guesses, untouched, result, random, learner, folds.description
+        )
+
+
+def judge(
+    table: Table, written: Selection, repeat: Repeat, yardstick: Yardstick, context: Context, seed: int = 0
+) -> Verdict:
+    """The verdict on a selection from the whole table, which each fold makes anew from its training rows.
+
+    Held-out rows keep their given labels, wrong ones too, which lowers all scores alike.
+    """
+    folds, ratios = yardstick.folds(table, seed), []
+
+    def choose(fold: Fold) -> Selection:
+        if fold.train is table:
+            return written
+        if written.size == table.everything.size:
+            return fold.train.everything
+        size = Size(max(1, round(len(written.rows) * fold.train.n_rows / table.n_rows)), len(written.columns))
+        chosen = repeat(fold.train, context.aside(), size)
+        ratios.append(len(chosen.rows) * len(chosen.columns) / (size.rows * size.columns))
+        return chosen
+
+    verdict = judge_folds(folds, choose, yardstick, context, seed)
+    if ratios and not 1 / _UNLIKE <= (ratio := float(np.median(ratios))) <= _UNLIKE:
+        context.note(
+            f"The method is unstable on this table: the verdict's folds kept {ratio:.2g} times the share "
+            "of cells that the result does, so the verdict is only a rough guide to this result."
+        )
+    return verdict
+
+
+def judge_folds(
+    folds: Folds, choose: Callable[[Fold], Selection], yardstick: Yardstick, context: Context, seed: int = 0
+) -> Verdict:
+    """The verdict on what `choose` selects from each fold's training rows."""
+    table, learner = folds.table, yardstick.learner
+    yardstick.metric(table)  # A metric that does not fit is refused before the work.
+    most_rows, name = most_training_rows(learner), describe_learner(learner, table.is_numeric)
+
+    def predict_fold(fold: Fold) -> Sequence[Predictions]:
+        known, aside, rng = fold.train, context.aside(), np.random.default_rng([seed, fold.number])
+        result = choose(fold)
+
+        def predict(kept: Selection) -> Predictions:
+            rows = kept.rows[
+                stratified_sample(known.strata[kept.rows], most_rows, np.random.default_rng(seed))
+            ]
+            return train(learner, known, Selection(rows, kept.columns), aside).predict(fold.test, aside)
+
+        if result.size == known.everything.size:
+            return [predict(result)] * 3
+        return context.map(predict, [known.everything, result, random_selection(known, *result.size, rng)])
+
+    by_fold = folds.map(predict_fold, context, "Checking on held-out rows")
+    if max(len(split.train) for split in folds.splits) > most_rows:
+        context.note(f"For the verdict, {name} learned from at most {most_rows:,} rows of each candidate.")
+    if table.rows.weights is not None and not takes_weights(resolve_learner(learner, table.is_numeric)):
+        context.note(f"The weights count in every score, but {name} learns without them.")
+    return yardstick.verdict(folds, *(Predictions.joined(side) for side in zip(*by_fold, strict=True)))
+
+
+def guess(folds: Folds, metric: Metric) -> Predictions:
+    """The best that can be said on this metric from each fold's training labels, with no column."""
+    table, parts = folds.table, []
+    for train_rows, test_rows in folds.splits:
+        y, n_rows = table.y[train_rows], len(test_rows)
+        weights = np.ones(len(y)) if table.rows.weights is None else table.rows.weights[train_rows]
+        if table.is_numeric:
+            middle = np.quantile(y, 0.5, weights=weights, method="inverted_cdf")
+            parts.append(
+                Predictions(np.full(n_rows, middle if metric.name == "mae" else np.average(y, 0, weights)))
+            )
+            continue
+        # Half a row more of each class, or one that training lacks would make the guess easy to beat.
+        shares = np.bincount(y, weights / weights.mean(), table.n_classes) + 0.5
+        is_f1 = metric.name == "f1" and table.n_classes == 2
+        answer = positive_class(table.schema.target, folds.truth.class_shares) if is_f1 else shares.argmax()
+        parts.append(Predictions(np.full(n_rows, answer), np.tile(shares / shares.sum(), (n_rows, 1))))
+    return Predictions.joined(parts)
+
+
+def random_selection(table: Table, n_rows: int, n_columns: int, rng: np.random.Generator) -> Selection:
+    """So many rows, stratified, on so many columns, all by chance."""
+    columns = rng.choice(table.n_columns, n_columns, replace=False)
+    return Selection.of(stratified_sample(table.strata, n_rows, rng), columns)

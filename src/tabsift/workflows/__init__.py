@@ -1,0 +1,12 @@
+"""What the commands do, as functions that return results. The command line and the pages only show them."""
+
+from tabsift.runtime.lazy import lazy_exports
+
+__getattr__, __all__ = lazy_exports(
+    __name__,
+    {
+        "cleaning": ["judge_cleaning"],
+        "explaining": ["learn_rules"],
+        "selecting": ["SelectResult", "select", "select_table"],
+    },
+)
