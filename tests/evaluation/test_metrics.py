@@ -74,14 +74,14 @@ def test_copies_do_not_narrow_a_margin(name):
 
 def test_intervals_cover_the_truth_when_groups_move_together():
     rng, covered = np.random.default_rng(0), 0
-    table, _ = scored(2, n_rows=600, groups=np.arange(600) // 20)
+    table, _ = scored(2, n_rows=3000, groups=np.arange(3000) // 20)
     for _ in range(300):
-        right = rng.random(600) < np.repeat(rng.uniform(0.4, 1, 30), 20)
+        right = rng.random(3000) < np.repeat(rng.uniform(0.4, 1, 150), 20)
         measured = METRICS["accuracy"].measure(
             Truth.of(table), Predictions(np.where(right, table.y, 1 - table.y))
         )
         covered += abs(measured.value - 0.7) <= measured.margin
-    assert 0.93 <= covered / 300 <= 0.995
+    assert 0.93 <= covered / 300 <= 0.99
 
 
 def test_a_few_unanimous_rows_are_not_certain():

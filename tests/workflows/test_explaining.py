@@ -6,8 +6,8 @@ import pytest
 from tabsift import C45, LEM2, make_loans
 from tabsift.evaluation import Yardstick
 from tabsift.runtime.context import Context
-from tabsift.study import rule_check
-from tabsift.table import learn_table
+from tabsift.workflows import explaining
+from tabsift.table import Selection, learn_table
 from tabsift.workflows.explaining import build_learner, learn_rules
 
 
@@ -37,9 +37,12 @@ def test_cleaning_is_redone_in_each_fold_and_said_to_hurt(monkeypatch):
 
     def flag_a_class(table, context, seed):
         audited.append(table.n_rows)
-        return SimpleNamespace(flagged=table.labels == table.class_counts.argmax())
+        flagged = table.labels == table.class_counts.argmax()
+        return SimpleNamespace(
+            flagged=flagged, cleaned=Selection.of(np.flatnonzero(~flagged), range(table.n_columns))
+        )
 
-    monkeypatch.setattr(rule_check, "assess", flag_a_class)
+    monkeypatch.setattr(explaining, "audit_table", flag_a_class)
     table = loans(400)
     result = learn_rules(table, Yardstick(C45()), Context(), clean=True)
     assert audited == [400] + [320] * 5

@@ -52,10 +52,11 @@ def by_scorer(scorer: Any, truth: Truth, predicted: Predictions) -> Measurement:
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"The scoring {scorer!r} does not apply to this target: {error}") from error
     n_blocks = min(_BLOCKS, int(truth.units.max()) + 1)
+    blocks = np.random.default_rng(0).permutation(truth.units.max() + 1)[truth.units] % n_blocks
     without = np.full(n_blocks, value)
     for block in range(n_blocks):
         try:
-            without[block] = score(np.flatnonzero(truth.units % n_blocks != block))
+            without[block] = score(np.flatnonzero(blocks != block))
         except ValueError:  # The block held all of a class.
             continue
     return Measurement(value, (without.mean() - without) * (n_blocks - 1) / n_blocks)
