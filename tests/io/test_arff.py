@@ -30,7 +30,7 @@ def test_keel_declares_its_inputs_and_output(save):
     source = read_source(
         save(header + "@inputs x\n@outputs Kind\n@data\na, 1.5, 1\nb, <null>, 2\nb, 2, 1\n", "t.dat")
     )
-    assert (source.target, source.table.schema.names, source.text([1])) == ("Kind", ["x"], [["b", "", "2"]])
+    assert (source.target, source.table.schema.names, source.text([1])) == ("Kind", ["x"], [["b", ""]])
 
 
 @pytest.mark.parametrize(

@@ -38,9 +38,10 @@ def mutated(data, rng):
     return bytes(data)
 
 
-@pytest.mark.parametrize("extension", [".csv", ".arff", ".dat", ".parquet", ".xlsx", ".csv.gz"])
+@pytest.mark.parametrize("extension", [".csv", ".arff", ".dat", ".parquet", ".xlsx", ".csv.gz", ".jsonl"])
 def test_mutated_files(extension, loans, save, tmp_path):
-    read_source(save(loans[:15])).write(path := tmp_path / f"good{extension}")
+    rows = [row[:3] + row[5:] for row in loans] if extension == ".dat" else loans
+    read_source(save(rows[:15])).write(path := tmp_path / f"good{extension}")
     rng, good, n_read = random.Random(0), path.read_bytes(), 0
     for _ in range(100):
         with suppress(InputError):

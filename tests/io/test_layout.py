@@ -30,6 +30,7 @@ BYTE_CHANGES = {
     "no last line end": lambda text: text.rstrip().encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 with no mark": lambda text: text.encode("utf-16-le"),
     "cp1252": lambda text: text.encode("cp1252"),
     "gzip": lambda text: gzip.compress(text.encode()),
     "pipes": lambda text: text.replace(",", "|").encode(),
@@ -134,7 +135,7 @@ def test_export_details_above_a_narrow_table(save):
         ("a,class\n1,x\ninf,y\n", "infinite"),
         ('[{"a": 1, "b": 2}]', "JSON"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old .xls"),
-        ("a,b\n1,x\n".encode("utf-16-le"), "--encoding"),
+        (bytes(range(32)) * 9, "--encoding"),
         (gzip.compress(b"a,b\n1,x\n" * 99)[:-9], "cut short"),
     ],
 )

@@ -20,7 +20,7 @@ from pyarrow import parquet
 from tabsift.io import ReadOptions, atomic_output, check_table_output, read_cells, read_source, write_cells
 from tabsift.runtime.errors import InputError
 
-EXTENSIONS = [".csv", ".tsv", ".xlsx", ".parquet", ".arff", ".dat", ".csv.gz"]
+EXTENSIONS = [".csv", ".tsv", ".xlsx", ".parquet", ".arff", ".csv.gz", ".feather", ".jsonl"]
 AWKWARD = [
     *("=1+1", "<script>x</script>", "'); DROP TABLE t;--", 'say "hi", twice', "a;b", "a\tb", "two\nlines"),
     *(
@@ -151,7 +151,7 @@ def test_categories_that_look_like_numbers_survive_typed_formats(save, tmp_path,
         assert_same(read_source(path).table, source.table)
 
 
-@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("extension", [".dat", *EXTENSIONS[:-1]])
 def test_new_tables(extension, tmp_path):
     columns = [np.array([3, 8]), [0.25, float("nan")], ["=A1", None], np.array(["x", "y"])]
     write_cells(path := tmp_path / f"t{extension}", list("abcd"), columns)

@@ -66,7 +66,7 @@ def test_booleans_match_one_and_zero_in_new_rows():
     assert encode_table(schema, pd.DataFrame({"vip": [0.0, 1.0]})).cells[:, 0].tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("stray", ["$1,200", "<0.5"])
+@pytest.mark.parametrize("stray", ["1,200", "<0.5"])
 def test_amounts_in_text_are_refused_rather_than_set_aside(stray):
     X = pd.DataFrame({"dose": [stray, *(f"{n}.5" for n in range(99))], "other": RNG.random(100)})
     with pytest.raises(InputError, match="'dose' holds numbers written as text"):

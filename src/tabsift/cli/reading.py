@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 _COLUMNS: dict[str, Any] = {"metavar": "COLUMNS", "multiple": True}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "target": {"metavar": "COLUMN", "help": "The column of labels.  [default: a guess, which is printed]"},
-    "ignore": {**_COLUMNS, "help": "Columns to set aside. Repeat it, or separate names with commas."},
+    "ignore": {
+        **_COLUMNS,
+        "help": "Columns to leave out of everything. Repeat it, or separate names with commas.",
+    },
     "categorical": {**_COLUMNS, "help": "Columns to read as categories."},
     "numeric": {**_COLUMNS, "help": "Columns to read as numbers."},
     "text": {**_COLUMNS, "help": "Columns to read as free text."},
@@ -30,7 +33,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "time": {"metavar": "COLUMN", "help": "Learn from earlier rows, and score later ones."},
     "weight": {"metavar": "COLUMN", "help": "How much each row counts."},
     "no_copies": {"is_flag": True, "help": "Treat equal rows as separate cases, not as copies."},
-    "input_format": {"metavar": "FORMAT", "help": "csv, tsv, xlsx, parquet, arff or keel."},
+    "no_leak": {**_COLUMNS, "help": "Columns that are known before the target is, and so are no leaks."},
+    "input_format": {"metavar": "FORMAT", "help": "csv, tsv, xlsx, parquet, feather, jsonl, arff or keel."},
     "encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1250."},
     "separator": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
     "decimal": {"type": click.Choice([".", ","]), "help": "The decimal mark in numbers such as 1,234."},
@@ -43,6 +47,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "date_order": {"type": click.Choice(["dmy", "mdy", "ymd"]), "help": "How to read 01/02/24."},
     "missing": {"metavar": "TEXT", "multiple": True, "help": "The only spellings that mean a missing cell."},
     "keep_case": {"is_flag": True, "help": "Keep categories apart that differ only in letter case."},
+    "merge_case": {"is_flag": True, "help": "Read categories that differ only in letter case as one."},
     "totals": {"type": click.Choice(["keep", "drop"]), "help": "Whether the last row is data or totals."},
 }
 
@@ -95,5 +100,4 @@ def tell_decisions(source: Source) -> None:
 
     for decision in source.decisions:
         if decision.notable:
-            override = f" (to override: {decision.option})" if decision.option else ""
-            tell(f"{decision.topic.capitalize()}: {decision.choice}{override}.")
+            tell(decision.sentence)

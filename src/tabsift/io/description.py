@@ -3,15 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
-
+from tabsift.io.grid import Cells
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.io.reading import Reading
 from tabsift.io.source import Source
 from tabsift.runtime.errors import InputError, counted, listing
-from tabsift.table import Kind
+from tabsift.table import Column, Kind
 from tabsift.table.learning import infer_kinds
+from tabsift.table.schema import Notation
 
 _REASONS = {
     Kind.IDENTIFIER: "its values name rows; --categorical or --numeric keeps it",
@@ -19,6 +19,7 @@ _REASONS = {
     Kind.GROUP: "it says which rows belong together; --group overrides it",
     Kind.WEIGHT: "it holds the rows' weights",
     Kind.CONSTANT: "its values do not vary",
+    Kind.NESTED: "its cells hold lists or records",
     Kind.IGNORED: "--ignore or the file's own list of inputs leaves it out",
 }
 
@@ -42,10 +43,9 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
         found |= {"classes": {}, "unlabelled": [], "problem": str(error)}
     else:
         table, schema = source.table, source.table.schema
-        kinds = {source.target: Kind.NUMBER if table.is_numeric else Kind.CATEGORY} | {
-            c.name: c.kind for c in schema.columns
-        }
-        kinds |= {column.name: column.kind for column in schema.set_aside}
+        kinds = dict.fromkeys(reading.ignored, Kind.IGNORED)
+        kinds |= {column.name: column.kind for column in (*schema.columns, *schema.set_aside)}
+        kinds[source.target] = Kind.NUMBER if table.is_numeric else Kind.CATEGORY
         found |= {
             "target": source.target,
             "target_reason": source.target_reason,
@@ -59,25 +59,34 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
             "unlabelled": source.unlabelled.tolist(),
             "problem": None,
         }
-    found["columns"] = [_column(frame[name], kinds[name], name == found["target"]) for name in frame]
+    found["columns"] = [_column(c, kinds[c.name], c.name == found["target"]) for c in reading.grid.columns]
     found["decisions"] = [asdict(decision) for decision in reading.grid.decisions]
     return found, source
 
 
-def _column(series: pd.Series, kind: Kind, is_target: bool) -> dict[str, Any]:
-    if not kind.is_feature:
+def _column(cells: Cells, kind: Kind, is_target: bool) -> dict[str, Any]:
+    series = cells.values
+    if cells.fault:
+        summary = f"it {cells.fault}"
+    elif not kind.is_feature:
         summary = _REASONS[kind] if series.count() else "it is empty"
     elif kind is Kind.CATEGORY:
         counts = series.value_counts()
         commonest = counts.index[counts > 0]
         summary = f"{counted(len(commonest), 'value')}: {listing(commonest.tolist(), 5)}"
+    elif kind is Kind.ORDERED:
+        summary = f"in order: {listing(series.cat.categories.tolist(), 5)}"
+    elif kind is Kind.NUMBER and (cells.written.unit or cells.written.notation is not Notation.PLAIN):
+        column = Column(cells.name, kind, 0, unit=cells.written.unit, notation=cells.written.notation)
+        summary = f"{column.show(series.min())} to {column.show(series.max())}"
+        summary += f" {column.unit}" if column.unit not in ("", "%") else ""
     else:
         ends = series.min(), series.max()
         summary = " to ".join(
             f"{end:.10g}" if kind is Kind.NUMBER else str(end).removesuffix(" 00:00:00") for end in ends
         )
     return {
-        "name": series.name,
+        "name": cells.name,
         "kind": str(kind),
         "role": "target" if is_target else "feature" if kind.is_feature else "set aside",
         "missing": int(series.isna().sum()),

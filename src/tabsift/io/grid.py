@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,9 @@ import pyarrow.compute as pc
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import InputError, suggestion
 from tabsift.table.schema import Conventions, Kind
-
-_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
+from tabsift.table.values.readings import matches
+from tabsift.table.values.spellings import folded
+from tabsift.table.written import PLAINLY, Written, record_writing
 
 
 @dataclass(frozen=True)
@@ -50,24 +50,37 @@ class Cells:
     Attributes
     ----------
     stored
-        An Arrow array: text, or a Parquet file's own type. Null is a cell that the format marks as missing.
+        An Arrow array: text, or a typed file's own type. Null is a cell that the format marks as missing.
     kind, declared
         The kind and the list of categories that the file declares, if it does.
+    position
+        Its place in the file's rows, or ``None`` if it is not one of the file's own columns.
     date_pattern
         The format that an ARFF file declares for dates.
+    is_text
+        Whether a format that has numbers stores it as text.
+    shows_percent
+        Whether a workbook shows its 0.12 as 12%.
     meaning
-        The cells as numbers, dates or categories, for writing to a format that has types.
-    is_percentage
-        Whether its numbers are written as 12%.
+        The cells as numbers, dates or categories, in a NumPy or pandas array.
+    fault
+        Why the column is set aside though it may look like a feature.
+    doubt
+        Why the column cannot serve as the target until the user says more.
     """
 
     name: str
     stored: Any
     kind: Kind | None = None
     declared: tuple[str, ...] = ()
+    position: int | None = None
     date_pattern: str | None = None
-    meaning: pd.Series | None = None
-    is_percentage: bool = False
+    is_text: bool = False
+    shows_percent: bool = False
+    meaning: Any = None
+    written: Written = PLAINLY
+    fault: str = ""
+    doubt: str = ""
 
     @classmethod
     def of(cls, name: str, values: Iterable[Any]) -> Cells:
@@ -89,7 +102,7 @@ class Cells:
     @property
     def values(self) -> pd.Series:
         """What the cells mean or, in a new column, what they hold."""
-        return self.stored.to_pandas() if self.meaning is None else self.meaning
+        return self.stored.to_pandas() if self.meaning is None else pd.Series(self.meaning, copy=False)
 
     @property
     def plain_numbers(self) -> Mask:
@@ -97,7 +110,7 @@ class Cells:
         values = self.values
         if values.dtype.kind not in "iuf":
             return np.zeros(len(values), dtype=bool)
-        text = pc.replace_substring(pc.utf8_trim_whitespace(self.text), ",", ".")
+        text = pc.replace_substring(pc.utf8_trim_whitespace(self.raw_text), ",", ".")
         plain = matches(text, r"-?(?:(?:0|[1-9]\d{0,14})(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
         spelled = np.asarray(pc.if_else(plain, text, "nan").cast("float64"))
         # A stored float32 prints fewer digits than its value has.
@@ -105,26 +118,52 @@ class Cells:
             self.is_numeric | (spelled == values.to_numpy(float, na_value=np.nan))
         )
         # Beside 1.234,5 that stays text, 1,5 must too, or the column would have two decimal marks.
-        return plain if plain.sum() == values.count() else plain & ~matches(self.text, ".*,.*")
+        return plain if plain.sum() == values.count() else plain & ~matches(self.raw_text, ".*,.*")
 
     @property
     def text(self) -> Any:
-        """The cells as an Arrow array of text, in which a missing cell is empty."""
+        """The cells as their user sees them, in an Arrow array of text, in which a missing cell is empty."""
+        if self.shows_percent:
+            return pa.array(map(as_percent, self.raw_text.to_pylist()), pa.string())
+        if isinstance(self.stored, pa.ExtensionArray) and hasattr(self.stored.type, "to_pandas_dtype"):
+            return _through_pandas(self.stored)
+        return self.raw_text
+
+    @property
+    def raw_text(self) -> Any:
+        """The cells as the file holds them, whatever a spreadsheet or pandas would make of them."""
         if pa.types.is_duration(self.stored.type):  # Its cast is a count of some unit, which it leaves out.
-            return pa.array(
-                self.stored.to_pandas().map(str, na_action="ignore"), pa.string(), from_pandas=True
-            ).fill_null("")
+            return _through_pandas(self.stored)
         try:
             text = self.stored.cast(pa.string())
         except pa.ArrowException:  # Lists, records and raw bytes have no cast.
-            text = pa.array([None if v is None else str(v) for v in self.stored.to_pylist()], pa.string())
+            text = pa.array([_spelled(self.stored, row) for row in range(len(self.stored))], pa.string())
         if pa.types.is_timestamp(self.stored.type):
             text = pc.replace_substring_regex(text, r" 00:00:00(\.0+)?$|\.0+$", "")
-        return text.fill_null("")
+        return text.fill_null("") if text.null_count else text
 
     def take(self, rows: Ints) -> Cells:
         meaning = None if self.meaning is None else self.meaning.take(rows)
-        return replace(self, stored=self.stored.take(rows), meaning=meaning)
+        return replace(self, stored=take_stored(self.stored, rows), meaning=meaning)
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The file itself, so that an edit can leave the rest of it as it is.
+
+    Attributes
+    ----------
+    data
+        Its bytes, unpacked. Text is in UTF-8, and `encoding` and `byte_order_mark` say how it came.
+    extension
+        The ending of its name.
+    """
+
+    format: str
+    data: bytes
+    extension: str = ""
+    encoding: str = "utf-8"
+    byte_order_mark: bytes = b""
 
 
 @dataclass(eq=False)
@@ -133,8 +172,12 @@ class Grid:
 
     Attributes
     ----------
-    output
-        The column that the file declares as its labels.
+    places
+        Where each row stands in the file, from 0: as a record, a line or a row of the `sheet`.
+    output, weights
+        The columns that the file declares as its labels and as its rows' weights.
+    output_is_numeric
+        Whether the labels are measurements.
     separator
         What separates the cells of a delimited file.
     decimal
@@ -142,12 +185,17 @@ class Grid:
     conventions
         What a model should remember of how the cells were read.
     arrow_schema
-        A Parquet file's schema, with its metadata.
+        A typed file's schema, with its metadata.
     """
 
     columns: list[Cells]
     decisions: list[Decision] = field(default_factory=list)
+    places: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    origin: Origin = Origin("", b"")
+    sheet: str = ""
     output: str | None = None
+    output_is_numeric: bool = False
+    weights: str | None = None
     separator: str | None = None
     decimal: str | None = None
     arrow_schema: Any = None
@@ -161,17 +209,55 @@ class Grid:
     def n_rows(self) -> int:
         return len(self.columns[0].stored) if self.columns else 0
 
-    def frame(self) -> pd.DataFrame:
-        return pd.DataFrame({column.name: column.values for column in self.columns}, copy=False)
+    def column(self, name: str) -> Cells:
+        return next(column for column in self.columns if column.name == name)
+
+    def frame(self, names: Iterable[str] | None = None) -> pd.DataFrame:
+        """What these columns mean, by default all, with a record of how they were written."""
+        by_name = {column.name: column for column in self.columns}
+        columns = self.columns if names is None else [by_name[name] for name in names]
+        arrays = {
+            column.name: column.values if column.meaning is None else column.meaning for column in columns
+        }
+        frame = pd.DataFrame(arrays, index=pd.RangeIndex(self.n_rows), copy=False)
+        record_writing(frame, {column.name: column.written for column in columns}, self.conventions)
+        return frame
 
 
-def tidied(text: str) -> str:
-    """Text without the differences that cannot be seen: stray spaces, and how Unicode spells a letter."""
-    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """What a corrected copy changes. Rows are data rows, counted from 0.
+
+    Attributes
+    ----------
+    labels
+        The target's column, with every row, as it should be.
+    relabelled
+        Each row whose label changes, and a row that has that label already, if one does.
+    """
+
+    kept: Ints
+    dropped: Ints
+    labels: Cells
+    relabelled: Mapping[int, int | None]
+
+    def new_texts(self) -> dict[int, str]:
+        rows = np.fromiter(self.relabelled, np.intp)
+        return dict(zip(self.relabelled, self.labels.take(rows).raw_text.to_pylist(), strict=True))
 
 
-def folded(text: str) -> str:
-    return tidied(text).casefold()
+def take_stored(stored: Any, rows: Ints) -> Any:
+    if pa.types.is_string_view(stored.type):  # Arrow cannot take rows from these.
+        return stored.cast(pa.large_string()).take(rows).cast(stored.type)
+    return stored.take(rows)
+
+
+def as_percent(number: str) -> str:
+    """0.125 as 12.5%, digit for digit. Other text stays as it is."""
+    try:
+        return f"{Decimal(number).scaleb(2):f}%" if number[-1:].isdigit() else number
+    except InvalidOperation:
+        return number
 
 
 def match_name(typed: str, names: Sequence[str]) -> str | None:
@@ -188,6 +274,18 @@ def find_name(typed: str, names: Sequence[str], noun: str) -> str:
     return name
 
 
-def matches(text: Any, pattern: str) -> Mask:
-    """Which cells of an Arrow array match a regular expression from end to end."""
-    return np.asarray(pc.match_substring_regex(text, f"^(?:{pattern})$"), dtype=bool)
+def free_name(name: str, taken: Sequence[str]) -> str:
+    """The name, with a number if it is taken."""
+    return next(n for n in (name, *(f"{name}_{i}" for i in range(2, len(taken) + 3))) if n not in taken)
+
+
+def _through_pandas(stored: Any) -> Any:
+    spelled = stored.to_pandas().astype(object).map(str, na_action="ignore")
+    return pa.array(spelled.where(spelled.notna(), None).tolist(), pa.string()).fill_null("")
+
+
+def _spelled(stored: Any, row: int) -> str | None:
+    try:
+        return None if (value := stored[row].as_py()) is None else str(value)
+    except (OverflowError, ValueError):  # It holds a date that Python has no room for.
+        return " ".join(stored[row : row + 1].to_string().split())

@@ -1,18 +1,21 @@
 """Read new rows in the terms of a model's schema."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from tabsift.io.formats import display_name, read_grid
-from tabsift.io.grid import find_name, folded, match_name
+from tabsift.io.grid import find_name, match_name
 from tabsift.io.options import DEFAULTS, ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.io.source import Source
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError, counted, listing
-from tabsift.table import Kind, Schema, encode_table
+from tabsift.table import Kind, Schema, Task, encode_table
 from tabsift.table.cells import category_text
 from tabsift.table.kinds import infer_kind
+from tabsift.table.values.spellings import folded
 
 
 def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAULTS) -> Source:
@@ -28,24 +31,43 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
             f"{display_name(path)} lacks {counted(len(absent), 'column')} that the model needs: "
             f"{listing(absent)}. It has {listing(list(map(repr, names)))}."
         )
-    named = options.target
+    named, is_numeric = options.target, schema.target.task is Task.NUMBERS
     target = (
         match_name(schema.target.name, names) or "" if named is None else find_name(named, names, "column")
     )
     features = dict(zip(map(str, found), schema.columns, strict=True))
+    if faulty := next((cells for cells in grid.columns if cells.fault and cells.name in features), None):
+        raise InputError(f"Column {faulty.name!r} {faulty.fault}.")
     classes = [category_text(label) for label in schema.classes]
-    kinds = dict.fromkeys(names, Kind.IGNORED) | {target: Kind.CATEGORY}
+    kinds = dict.fromkeys(names, Kind.IGNORED) | {target: Kind.NUMBER if is_numeric else Kind.CATEGORY}
     kinds |= {name: column.kind for name, column in features.items()}
-    categories = {name: list(map(category_text, column.categories)) for name, column in features.items()}
+    categories = {
+        name: [] if column.is_text else list(map(category_text, column.categories or column.levels))
+        for name, column in features.items()
+    }
     grid = interpret(grid, options, kinds, {target: classes} | categories, schema.conventions)
 
-    frame, rows = grid.frame(), np.arange(grid.n_rows)
-    table = encode_table(schema, frame[found].set_axis(schema.names, axis=1), by_name=True)
+    # The model's names, since the frame's record of units goes by them.
+    columns = [replace(grid.column(name), name=column.name) for name, column in features.items()]
+    frame = replace(grid, columns=columns or grid.columns[:1]).frame()
+    table = encode_table(replace(schema, conventions=grid.conventions), frame, by_name=True)
+    table = replace(table, schema=replace(table.schema, conventions=schema.conventions))
+    rows = np.arange(grid.n_rows)
     unlabelled, reason = rows, ""
     if target:
-        table = table.relabelled(pd.Index(classes).get_indexer(frame[target].astype(object)))
-        unlabelled, reason = rows[frame[target].isna().to_numpy()], "the model was trained on it"
+        labels = grid.column(target).values
+        y = labels.to_numpy(float) if is_numeric else pd.Index(classes).get_indexer(labels.astype(object))
+        table = replace(table, y=y)
+        unlabelled, reason = rows[labels.isna().to_numpy()], "the model was trained on it"
+    # A test table may well lack a column that the user ignores in the training table.
+    parts = (part for entry in options.ignore for part in (entry, *entry.split(",")))
+    ignored = frozenset(filter(None, (match_name(part.strip(), names) for part in parts))) - {target}
     aside = {folded(column.name) for column in schema.set_aside if column.kind is Kind.IDENTIFIER}
-    others = [name for name in names if kinds[name] is Kind.IGNORED]
-    identifiers = [n for n in others if folded(n) in aside or infer_kind(n, frame[n]) is Kind.IDENTIFIER]
-    return Source(display_name(path), target, reason, table, rows, unlabelled, identifiers, grid)
+    identifiers = [
+        cells.name
+        for cells in grid.columns
+        if kinds[cells.name] is Kind.IGNORED
+        and cells.name not in ignored
+        and (folded(cells.name) in aside or infer_kind(cells.name, cells.values) is Kind.IDENTIFIER)
+    ]
+    return Source(display_name(path), target, reason, table, rows, unlabelled, identifiers, grid, {}, ignored)

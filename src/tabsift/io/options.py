@@ -39,8 +39,10 @@ class ReadOptions:
         stops a repeating identifier from being taken as the group.
     no_copies
         Treat equal rows as separate cases, even where chance does not explain them.
+    no_leak
+        Columns that are known before the target is, and so are no leaks.
     input_format
-        ``csv``, ``tsv``, ``xlsx``, ``parquet``, ``arff`` or ``keel``.
+        ``csv``, ``tsv``, ``xlsx``, ``parquet``, ``feather``, ``jsonl``, ``arff`` or ``keel``.
     separator
         One character, or ``tab`` or ``space``.
     decimal
@@ -83,9 +85,10 @@ class ReadOptions:
     time: str | None = None
     weight: str | None = None
     no_copies: bool = False
+    no_leak: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("ignore", "categorical", "numeric", "text", "missing"):
+        for name in ("ignore", "categorical", "numeric", "text", "missing", "no_leak"):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(map(str, given)))
         for name, choices in CHOICES.items():

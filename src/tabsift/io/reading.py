@@ -1,7 +1,9 @@
 """From a labelled file to a table."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,14 +17,16 @@ from tabsift.io.source import Source
 from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
-from tabsift.table import Kind, Roles, SetAside, Table, learn_table
-from tabsift.table.kinds import FIXED_KINDS, infer_kind, unread_amount
+from tabsift.table import Kind, Roles, learn_table
+from tabsift.table.kinds import FIXED_KINDS
+from tabsift.table.leaks import declare_no_leak
 
 _TASKS: dict[Kind | None, str] = {Kind.CATEGORY: "classes", Kind.NUMBER: "numbers"}
+_SET_ASIDE = Kind.IGNORED, Kind.IDENTIFIER, Kind.NESTED, Kind.CONSTANT
 
 
 def read_table(path: PathLike, target: str | None = None, **options: Any) -> tuple[pd.DataFrame, pd.Series]:
-    """Read a CSV, TSV, xlsx, Parquet, ARFF or KEEL file as the command line reads it.
+    """Read a CSV, TSV, xlsx, Parquet, Feather, JSON Lines, ARFF or KEEL file as the command line reads it.
 
     Parameters
     ----------
@@ -37,15 +41,31 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     Returns
     -------
     X : pandas.DataFrame
-        Every other column that is not ignored, as numbers, dates and categories.
+        Every other column that is not ignored, as numbers, dates and categories. Its ``attrs`` record units
+        and spellings, which a model fitted on it remembers.
     y : pandas.Series
         The labels, missing where the file has none.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "loans.csv")
+    ...     _ = path.write_text("amount;repaid\\n1.200,50;yes\\n800;no\\n")
+    ...     X, y = read_table(path, target="repaid")
+    >>> X["amount"].tolist(), y.tolist()
+    ([1200.5, 800.0], ['yes', 'no'])
     """
     reading = Reading.of(path, ReadOptions(target=target, **options))
-    features, labels, _ = reading.split()
-    features = features[[name for name in features if reading.kinds.get(name) is not Kind.IGNORED]]
+    labels, _ = reading.labels()
+    features = reading.grid.frame(
+        n for n in reading.grid.names if n != labels.name and n not in reading.ignored
+    )
     if fixed := {name: str(kind) for name, kind in reading.kinds.items() if name in features}:
         features.attrs[FIXED_KINDS] = fixed
+    for cells in reading.grid.columns:
+        if cells.fault and cells.name in features:
+            warnings.warn(f"Column {cells.name!r} {cells.fault}.", stacklevel=2)
     return features, labels
 
 
@@ -70,8 +90,7 @@ class Reading:
     grid: Grid
     kinds: dict[str, Kind]
     target: str | None
-    remembered: dict[str, Any]
-    task: str | None
+    options: ReadOptions
     roles: Roles
 
     @classmethod
@@ -86,79 +105,83 @@ class Reading:
         kinds = _fixed_kinds(grid, options, target)
         if target is not None and kinds.get(target) is Kind.IGNORED:
             raise InputError(f"The target {target!r} cannot also be ignored.")
-        ignored = [at for at, name in enumerate(grid.names) if kinds.get(name) is Kind.IGNORED]
-        remembered = replace(options, ignore_at=tuple(ignored)).remembered()
-        roles = _roles(grid, options)
+        roles = _roles(grid, options, kinds)
         if target is not None and target in (roles.groups, roles.weights):
             raise InputError(f"The target {target!r} cannot also be the group or the weight.")
-        task = options.task or _TASKS.get(kinds.get(target or ""))
-        return cls(
-            display_name(path), interpret(grid, options, kinds), kinds, target, remembered, task, roles
-        )
+        return cls(display_name(path), interpret(grid, options, kinds), kinds, target, options, roles)
 
-    def split(self) -> tuple[pd.DataFrame, pd.Series, str]:
-        """The other columns, the labels, and why that column is the target."""
-        frame, target, reason = self.grid.frame(), self.target, "you named it"
+    @cached_property
+    def ignored(self) -> frozenset[str]:
+        return frozenset(name for name, kind in self.kinds.items() if kind is Kind.IGNORED)
+
+    def labels(self) -> tuple[pd.Series, str]:
+        """The labels, and why that column is the target."""
+        target, reason = self.target, "you named it"
         if target is None:
-            others = [
-                name for name in frame if name not in (self.roles.groups, self.roles.time, self.roles.weights)
+            roles = self.roles.groups, self.roles.time, self.roles.weights
+            usable = [
+                cells
+                for cells in self.grid.columns
+                if cells.name not in roles
+                and cells.name not in self.ignored
+                and (cells.fault or self.kinds.get(cells.name, Kind.NUMBER).is_feature)
             ]
-            if not (usable := [name for name in others if self.kinds.get(name, Kind.NUMBER).is_feature]):
-                raise InputError("Every column is ignored.")
-            target, reason = choose_target(frame[usable], self.grid.output)
-        labels = frame.pop(target)
+            if not usable:
+                raise InputError("Every column is ignored, names the rows, or holds lists or records.")
+            target, reason = choose_target(usable, self.grid.output)
+        cells = self.grid.column(target)
+        if cells.fault or cells.doubt:
+            raise InputError(f"The target {target!r} {cells.fault + '.' if cells.fault else cells.doubt}")
+        if cells.kind is Kind.NESTED:
+            raise InputError(
+                f"The target {target!r} holds lists or records. Choose a column of single values."
+            )
+        labels = cells.values.rename(target)
         if labels.dtype.kind == "f" and (labels.dropna() % 1 == 0).all() and labels.abs().max() < 2**53:
             labels = labels.astype("Int64" if labels.hasnans else "int64")
-        return frame, labels, reason
+        return labels, reason
 
     def source(self, reads_text: bool = False) -> Source:
-        features, labels, reason = self.split()
-        known = labels.notna().to_numpy()
+        labels, reason = self.labels()
+        target, known = str(labels.name), labels.notna().to_numpy()
+        features = self.grid.frame(name for name in self.grid.names if name != target)
         if not known.any():
-            raise InputError(f"The target {labels.name!r} is empty: no row has a label.")
+            raise InputError(f"The target {target!r} is empty: no row has a label.")
         if not known.all():
             features, labels = features[known], labels[known]
         positions, unlabelled = np.flatnonzero(known), np.flatnonzero(~known)
-        table = learn_table(
-            features, labels, self.kinds, task=self.task, roles=self.roles, reads_text=reads_text
-        )
-        table = replace(self._as_written(table), rows=replace(table.rows, positions=positions))
-        identifiers = [c.name for c in table.schema.set_aside if self._names_rows(c, features[c.name])]
+        task = self.options.task or _TASKS.get(self.kinds.get(target))
+        table = learn_table(features, labels, self.kinds, task=task, roles=self.roles, reads_text=reads_text)
+        set_aside = tuple(column for column in table.schema.set_aside if column.name not in self.ignored)
+        schema, rows = replace(table.schema, set_aside=set_aside), replace(table.rows, positions=positions)
+        table = replace(table, schema=schema, rows=rows)
+        if vouched := set(_named_columns(self.options.no_leak, self.grid.names)) & set(schema.names):
+            table = declare_no_leak(table, vouched)
+        identifiers = [column.name for column in set_aside if column.kind in (Kind.IDENTIFIER, Kind.GROUP)]
+        ignore_at = tuple(at for at, name in enumerate(self.grid.names) if name in self.ignored)
+        remembered = replace(self.options, ignore_at=ignore_at).remembered()
         return Source(
             self.name,
-            str(labels.name),
+            target,
             reason,
             table,
             positions,
             unlabelled,
             identifiers,
             self.grid,
-            self.remembered,
+            remembered,
+            self.ignored,
         )
 
-    def _as_written(self, table: Table) -> Table:
-        """The table, with how the file writes its cells, which their values no longer show."""
-        percentages = {cells.name for cells in self.grid.columns if cells.is_percentage}
-        columns = tuple(replace(c, unit="%" * (c.name in percentages)) for c in table.schema.columns)
-        schema = replace(table.schema, columns=columns, conventions=self.grid.conventions)
-        return replace(table, schema=schema)
 
-    def _names_rows(self, column: SetAside, values: pd.Series) -> bool:
-        """Whether a column is an identifier, or would be one if it were not ignored."""
-        if column.kind is not Kind.IGNORED:
-            return column.kind in (Kind.IDENTIFIER, Kind.GROUP)
-        if any(cells.name == column.name and cells.kind is Kind.IDENTIFIER for cells in self.grid.columns):
-            return True
-        return infer_kind(column.name, values) is Kind.IDENTIFIER and not unread_amount(column.name, values)
-
-
-def _roles(grid: Grid, options: ReadOptions) -> Roles:
+def _roles(grid: Grid, options: ReadOptions, kinds: dict[str, Kind]) -> Roles:
     def column(typed: str | None) -> str | None:
         return None if typed is None else find_name(typed, grid.names, "column")
 
     ungrouped = (options.group or "").casefold() == "none" and not match_name("none", grid.names)
     groups = False if ungrouped else column(options.group)
-    return Roles(groups, column(options.time), column(options.weight), not options.no_copies)
+    declared = None if kinds.get(grid.weights or "") is Kind.IGNORED else grid.weights
+    return Roles(groups, column(options.time), column(options.weight) or declared, not options.no_copies)
 
 
 def _fixed_kinds(grid: Grid, options: ReadOptions, target: str | None) -> dict[str, Kind]:
@@ -176,10 +199,8 @@ def _fixed_kinds(grid: Grid, options: ReadOptions, target: str | None) -> dict[s
                     f"Give {name!r} to only one of --ignore, --categorical, --numeric and --text."
                 )
     kinds |= {name: Kind.IGNORED for at, name in enumerate(grid.names) if at in options.ignore_at}
-    aside = {
-        c.name: c.kind for c in grid.columns if c.kind in (Kind.IGNORED, Kind.IDENTIFIER) and c.name != target
-    }
-    return aside | kinds
+    aside = {c.name: c.kind for c in grid.columns if c.kind in _SET_ASIDE and c.name != target}
+    return aside | ({grid.weights: Kind.WEIGHT} if grid.weights else {}) | kinds
 
 
 def _named_columns(typed: Sequence[str], names: list[str]) -> Iterator[str]:

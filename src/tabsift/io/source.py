@@ -6,18 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from tabsift.io.formats import write_grid
-from tabsift.io.grid import Cells, Decision, Grid, find_name, match_name
+from tabsift.io.formats import keeps_format, write_edit, write_grid
+from tabsift.io.grid import Cells, Decision, Edit, Grid, find_name, free_name
 from tabsift.io.output import PathLike
+from tabsift.io.relabelling import relabelled
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.findings import Finding
-from tabsift.table import Table
-from tabsift.table.cells import category_text
+from tabsift.table import Kind, Table
 from tabsift.table.findings import reading_findings, unlabelled_finding
 
 
@@ -38,9 +37,11 @@ class Source:
     unlabelled
         The data rows that have no label.
     identifiers
-        The columns that name rows, ignored or not.
+        The columns that name rows.
     remembered
         The options that it was read with, for `ReadOptions.recalling`.
+    ignored
+        The columns that are absent from everything but `grid` and a corrected copy.
     """
 
     name: str
@@ -52,11 +53,12 @@ class Source:
     identifiers: list[str]
     grid: Grid
     remembered: dict[str, Any] = field(default_factory=dict)
+    ignored: frozenset[str] = frozenset()
 
     @property
     def names(self) -> list[str]:
-        """Every column, in the file's order."""
-        return self.grid.names
+        """Every column that is not ignored, in the file's order."""
+        return [name for name in self.grid.names if name not in self.ignored]
 
     @property
     def n_rows(self) -> int:
@@ -68,10 +70,10 @@ class Source:
 
     @property
     def fingerprint(self) -> str:
-        """A digest of the names and cells as they were read, whatever the encoding, separator or line ends."""
+        """A digest of the file's names and cells, whatever its encoding, separator or line ends."""
         digest = hashlib.sha256()
-        for column in self.grid.columns:
-            cells = pa.ListArray.from_arrays([0, self.n_rows], column.text)
+        for column in (column for column in self.grid.columns if column.position is not None):
+            cells = pa.ListArray.from_arrays([0, self.n_rows], column.raw_text)
             digest.update(f"\x1e{column.name}\x1e".encode())
             digest.update(pc.binary_join(cells, "\x1f")[0].as_buffer())
         return digest.hexdigest()[:16]
@@ -114,6 +116,9 @@ class Source:
     ) -> None:
         """Write rows and columns with their cells as they were read, in the format of the path's extension.
 
+        Without `columns` and `extra` it is a corrected copy, which has the ignored columns too. In the
+        file's own format, such a copy differs from the file in the dropped rows and new labels alone.
+
         Parameters
         ----------
         rows
@@ -125,59 +130,33 @@ class Source:
         extra
             New columns, with one value for each row written. A name that is taken gets a number.
         """
-        chosen, kept = self._rows(rows), {column.name for column in self._columns(columns)}
+        chosen = self._rows(rows)
+        grid = replace(self.grid, output=self.target, output_is_numeric=self.table.is_numeric)
+        labels, examples = relabelled(grid, relabel) if relabel else (grid.columns[0], {})
+        is_copy = columns is None and not extra
+        if is_copy and keeps_format(grid, path) and (np.diff(chosen) > 0).all():
+            change = Edit(chosen, np.setdiff1d(np.arange(self.n_rows), chosen), labels, examples)
+            write_edit(grid, change, path, force)
+            return
+        kept = set(grid.names if is_copy else (column.name for column in self._columns(columns)))
         written = [
-            (_relabelled(column, relabel) if relabel and column.name == self.target else column).take(chosen)
-            for column in self.grid.columns
-            if column.name in kept
+            self._with_role(labels if column.name == labels.name else column).take(chosen)
+            for column in grid.columns
+            if column.name in kept or (column.name == grid.weights and column.name not in self.ignored)
         ]
         for name, values in (extra or {}).items():
-            free = next(n for n in (name, *(f"{name}_{i}" for i in range(2, len(kept) + 3))) if n not in kept)
-            written.append(Cells.of(free, values))
+            written.append(Cells.of(free_name(name, [column.name for column in written]), values))
             if len(written[-1].stored) != len(chosen):
                 raise ValueError(f"The new column {name!r} needs one value for each row written.")
-        write_grid(replace(self.grid, columns=written, output=self.target), path, force)
+        write_grid(replace(grid, columns=written), path, force)
+
+    def _with_role(self, column: Cells) -> Cells:
+        return replace(column, kind=Kind.IDENTIFIER) if column.name in self.identifiers else column
 
     def _rows(self, rows: ArrayLike | None) -> Ints:
         return np.arange(self.n_rows) if rows is None else np.asarray(rows, dtype=np.intp)
 
     def _columns(self, names: Sequence[str] | None) -> list[Cells]:
         by_name = {column.name: column for column in self.grid.columns}
-        wanted = by_name if names is None else names
+        wanted = self.names if names is None else names
         return [by_name.get(name) or by_name[find_name(name, self.names, "column")] for name in wanted]
-
-
-def _relabelled(column: Cells, relabel: Mapping[int, Any]) -> Cells:
-    """The labels with some replaced. A class that the file has is copied from one of its cells."""
-    examples = column.values.dropna().drop_duplicates()
-    text = column.text
-    row_of = {category_text(label): row for row, label in examples.items()}
-    # Of a class's spellings, prefer the one by which it is known.
-    row_of |= {label: row for label in row_of if (row := text.index(label).as_py()) >= 0}
-    row_of = {text[row].as_py(): row for row in row_of.values()} | row_of
-    n_rows = len(text)
-    new: list[str] = []
-    sources = np.arange(n_rows)
-    for position, label in relabel.items():
-        spelled = category_text(label)
-        if spelled not in row_of:
-            if known := match_name(spelled, list(row_of)):
-                row_of[spelled] = row_of[known]
-            else:
-                row_of[spelled] = n_rows + len(new)
-                new.append(spelled)
-        sources[position] = row_of[spelled]
-    if not new:
-        return column.take(sources)
-    try:
-        stored = pa.concat_arrays([column.stored, pa.array(new).cast(column.stored.type)])
-    except pa.ArrowException:  # The new class does not fit the stored type.
-        stored = pa.concat_arrays([text, pa.array(new)])
-    numbers = pd.to_numeric(pd.Series(new), errors="coerce")
-    if column.values.dtype.kind in "iuf" and numbers.notna().all():
-        meaning = pd.concat([column.values, numbers], ignore_index=True)
-    else:
-        labels = column.values.astype("category").cat.rename_categories(category_text).cat
-        labels = labels.add_categories([label for label in new if label not in labels.categories])
-        meaning = pd.concat([labels, pd.Series(new, dtype=labels.dtype)], ignore_index=True)
-    return replace(column, stored=stored, meaning=meaning).take(sources)

@@ -3,27 +3,30 @@
 import pandas as pd
 from pandas.api import types
 
-from tabsift.io.grid import folded
+from tabsift.io.grid import Cells
 from tabsift.runtime.errors import InputError, listing
+from tabsift.table.values.spellings import folded
 
 _TARGET_NAMES = ("class", "label", "target")
 #: Whole numbers with more values than this are counts or measurements.
 _MOST_NUMBERED_CLASSES = 30
 
 
-def choose_target(frame: pd.DataFrame, declared: str | None) -> tuple[str, str]:
+def choose_target(columns: list[Cells], declared: str | None) -> tuple[str, str]:
     """The target of a table whose user named none, and the reason for it."""
-    if declared in frame.columns:
+    names = [cells.name for cells in columns]
+    if declared in names:
         return str(declared), "the file declares it as its output"
-    named = [name for name in frame.columns if folded(name) in _TARGET_NAMES]
+    named = [name for name in names if folded(name) in _TARGET_NAMES]
     if len(named) == 1:
         return named[0], "it is the only column named class, label or target"
-    last = frame.columns[-1]
-    if _looks_like_classes(frame[last]):
+    last, values = names[-1], columns[-1].values
+    if columns[-1].fault or _looks_like_classes(values):
         return last, "it is the last column and looks like classes"
-    candidates = [repr(name) for name, series in frame.items() if _looks_like_classes(series)]
-    n_values = frame[last].nunique()
-    holds = {0: "is empty", 1: "has only one class"}.get(n_values, "holds measurements or names, not classes")
+    candidates = [repr(cells.name) for cells in columns if _looks_like_classes(cells.values)]
+    holds = {0: "is empty", 1: "has only one class"}.get(
+        values.nunique(), "holds measurements or names, not classes"
+    )
     advice = f"Candidates: {listing(candidates, most=24)}." if candidates else "No column looks like classes."
     raise InputError(f"Name the column of labels with --target: the last column, {last!r}, {holds}. {advice}")
 

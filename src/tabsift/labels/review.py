@@ -16,13 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io import Source, read_cells, write_cells
-from tabsift.io.grid import folded, match_name
+from tabsift.io.grid import match_name
 from tabsift.io.output import PathLike
 from tabsift.labels.result import Audit
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, listing, suggestion
 from tabsift.table.cells import category_text
+from tabsift.table.values.spellings import folded
 
 VERSION = 1
 DECISIONS = ("keep", "relabel", "drop")

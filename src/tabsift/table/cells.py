@@ -1,21 +1,28 @@
 """Turn one of the user's columns into cells."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
-from tabsift.runtime.arrays import Floats
+from tabsift.runtime.arrays import Floats, Mask
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table.durations import read_durations
-from tabsift.table.kinds import is_missing_marker, known_values
-from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Kind
+from tabsift.table.kinds import is_missing_marker, known_values, spelled_unit
+from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Conventions, Kind, Notation
+from tabsift.table.values.dates import read_dates
+from tabsift.table.values.durations import are_times_of_day, read_durations
+from tabsift.table.values.numbers import read_numbers
+from tabsift.table.values.spellings import match_spellings
+from tabsift.table.written import PLAINLY, writing_of
 
 #: Beyond this, squares and ranges overflow.
 LARGEST_NUMBER = 1e150
 
 _TRUTHS = {"TRUE", "FALSE", "true", "false"}
+_NO_CONVENTIONS = Conventions()
 
 
 def category_text(value: Any) -> str:
@@ -28,9 +35,8 @@ def category_text(value: Any) -> str:
 def distinct_values(series: pd.Series) -> tuple[Any, ...]:
     """The categories of a series, as plain Python values, in order of first appearance."""
     by_text: dict[str, Any] = {}
-    for value in known_values(series)[0].tolist():
-        plain = value.item() if isinstance(value, np.generic) else value
-        by_text.setdefault(category_text(plain), plain if isinstance(plain, int | float) else str(plain))
+    for value in map(_plain, known_values(series)[0].tolist()):
+        by_text.setdefault(category_text(value), value)
     return tuple(by_text.values())
 
 
@@ -38,27 +44,33 @@ def declared_values(series: pd.Series) -> tuple[Any, ...]:
     return tuple(series.cat.categories.tolist()) if isinstance(series.dtype, pd.CategoricalDtype) else ()
 
 
-def encode_cells(column: Column, series: pd.Series) -> Floats:
-    """The series as cells of this column."""
-    if column.is_category:
-        code_of = {category_text(value): code for code, value in enumerate(column.categories)}
-        # pandas reads a file's TRUE or true as True.
-        code_of = {text.title(): code_of[text] for text in code_of.keys() & _TRUTHS} | code_of
-        # True turns into 1.0 as soon as a gap or a join makes its column numeric.
-        code_of = {str(int(v)): code for code, v in enumerate(column.categories) if type(v) is bool} | code_of
-        if isinstance(series.dtype, pd.CategoricalDtype) and len(series.dtype.categories) <= len(series):
-            codes, values = series.array.codes, series.dtype.categories
-        else:
-            codes, values = pd.factorize(series)
-        return np.array([*(code_of.get(category_text(value), UNSEEN) for value in values), np.nan])[codes]
-    cells = _days(series) if column.kind is Kind.DATE else _numbers(series)
-    if column.kind is Kind.DATE or not types.is_numeric_dtype(series):
-        suspects = series[np.isnan(cells) & series.notna().to_numpy()]
-        if len(unread := suspects[~is_missing_marker(suspects)]):
-            raise InputError(
-                f"Column {column.name!r} should hold {column.kind}s, but has {unread.iloc[0]!r}."
-            )
-    if len(rows := np.flatnonzero(np.abs(cells) > LARGEST_NUMBER)):
+def learn_column(name: str, kind: Kind, position: int, series: pd.Series) -> Column:
+    """A feature's values and the way that they are written. A number's range is left to its cells."""
+    written = writing_of(series)
+    learned: dict[str, Any] = {} if written is PLAINLY else asdict(written)
+    if kind is Kind.CATEGORY:
+        learned |= {"categories": distinct_values(series), "declared": declared_values(series)}
+    elif kind is Kind.ORDERED:
+        learned["levels"] = tuple(map(_plain, declared_values(series)))
+    elif kind is Kind.NUMBER and not types.is_numeric_dtype(series):
+        known = known_values(series)[0]
+        known = known[~is_missing_marker(known)]
+        learned |= {"notation": _notation(known), "unit": spelled_unit(known)}
+    return Column(name, kind, position, **learned)
+
+
+def encode_cells(column: Column, series: pd.Series, conventions: Conventions = _NO_CONVENTIONS) -> Floats:
+    """The series as cells of this column. Text is read as it would be in a file."""
+    if column.kind in (Kind.CATEGORY, Kind.ORDERED):
+        return _codes(column, series, conventions)
+    if series.dtype.kind == "c":
+        raise InputError("Complex data not supported.")
+    cells = (
+        _days(column, series, conventions)
+        if column.kind is Kind.DATE
+        else _numbers(column, series, conventions)
+    )
+    if len(rows := (np.abs(cells) > LARGEST_NUMBER).nonzero()[0]):
         raise InputError(
             f"Column {column.name!r} has an infinite or overlarge number in row {listing(rows.tolist())} "
             "(counted from 0). Correct or empty those cells."
@@ -66,25 +78,126 @@ def encode_cells(column: Column, series: pd.Series) -> Floats:
     return cells
 
 
-def _numbers(series: pd.Series) -> Floats:
-    if types.is_complex_dtype(series):
-        raise InputError("Complex data not supported.")
+def _plain(value: Any) -> Any:
+    plain = value.item() if isinstance(value, np.generic) else value
+    return plain if isinstance(plain, int | float) else str(plain)
+
+
+def _notation(known: pd.Series) -> Notation:
+    if types.infer_dtype(known).startswith("timedelta"):
+        return Notation.DURATION
+    if (seconds := read_durations(known)) is None:
+        return Notation.PLAIN
+    return Notation.CLOCK if are_times_of_day(known, seconds) else Notation.DURATION
+
+
+def _are_gaps(values: pd.Series, conventions: Conventions) -> Mask:
+    if conventions.missing is None:
+        return is_missing_marker(values).to_numpy(dtype=bool)
+    return (
+        values.astype(str).str.strip().isin(["", *map(str.strip, conventions.missing)]).to_numpy(dtype=bool)
+    )
+
+
+def _codes(column: Column, series: pd.Series, conventions: Conventions) -> Floats:
+    known = column.categories or column.levels
+    code_of: dict[str, float] = {category_text(value): code for code, value in enumerate(known)}
+    if isinstance(series.dtype, pd.CategoricalDtype) and len(series.dtype.categories) <= len(series):
+        codes, values = series.array.codes, series.dtype.categories
+    else:
+        codes, values = pd.factorize(series)
+    texts = [category_text(value) for value in values]
+    if others := [text for text in texts if text not in code_of]:
+        meant = match_spellings(others, list(code_of), conventions.keep_case)
+        # pandas reads a file's TRUE or true as True.
+        code_of = {text.title(): code_of[text] for text in code_of.keys() & _TRUTHS} | code_of
+        # True turns into 1.0 as soon as a gap or a join makes its column numeric.
+        code_of = {str(int(v)): code for code, v in enumerate(known) if type(v) is bool} | code_of
+        gaps = _are_gaps(pd.Series(others), conventions) | (not column.is_category)
+        for text, category, is_gap in zip(others, meant, gaps, strict=True):
+            code_of[text] = code_of.get(category, np.nan if is_gap else UNSEEN)
+    return np.array([*(code_of[text] for text in texts), np.nan])[codes]
+
+
+def _numbers(column: Column, series: pd.Series, conventions: Conventions) -> Floats:
+    if series.dtype == object and types.infer_dtype(series) == "timedelta":
+        series = pd.to_timedelta(series)
     if series.dtype.kind == "m":
-        series = series.dt.total_seconds()
-    elif not types.is_numeric_dtype(series):
-        known = (series.notna() & ~is_missing_marker(series)).to_numpy(dtype=bool)
-        if (seconds := read_durations(series[known])) is not None:
-            cells = np.full(len(series), np.nan)
-            cells[known] = seconds
-            return cells
-        series = pd.to_numeric(series.astype(object), errors="coerce")
-    return series.to_numpy(dtype=float, na_value=np.nan)
+        return series.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+    if types.is_numeric_dtype(series.dtype):
+        cells = series.to_numpy() if series.dtype == np.float64 else series.to_numpy(float, na_value=np.nan)
+        unit = writing_of(series).unit
+    else:
+        codes, found = pd.factorize(series)
+        values = pd.Series(np.asarray(found, dtype=object))
+        known = ~_are_gaps(values, conventions)
+        numbers = np.full(len(values) + 1, np.nan)
+        numbers[:-1][known], unit = _spelled_numbers(column, values[known], conventions)
+        cells = numbers[codes]
+    if conventions.missing:
+        sentinels = pd.to_numeric(pd.Series(conventions.missing), errors="coerce")
+        cells = np.where(np.isin(cells, sentinels), np.nan, cells)
+    if unit != column.unit:
+        _check_unit(column, unit, cells[~np.isnan(cells)])
+    return cells
 
 
-def _days(series: pd.Series) -> Floats:
+def _spelled_numbers(column: Column, values: pd.Series, conventions: Conventions) -> tuple[Floats, str]:
+    if (seconds := read_durations(values)) is not None:
+        return seconds, ""
+    is_text = np.array([isinstance(value, str) for value in values], dtype=bool)
+    numbers = np.array(pd.to_numeric(values.mask(is_text), errors="coerce"), dtype=float)
+    readings = read_numbers(pa.array([text.strip() for text in values[is_text]], pa.string()))
+    if readings.fault:
+        raise InputError(f"Column {column.name!r} {readings.fault}.")
+    numbers[is_text] = readings.values(readings.evident or conventions.decimal or ".")
+    _check_read(column, values, numbers)
+    return numbers, readings.unit
+
+
+def _check_unit(column: Column, unit: str, known: Floats) -> None:
+    """Refuse another unit. A bare number passes for any, unless it is plainly off by 100 times."""
+
+    def share_in_range(numbers: Floats) -> float:
+        return float(np.mean((column.low <= numbers) & (numbers <= column.high)))
+
+    if not len(known):
+        return
+    rescaled = known * 100 if unit == "%" else known / 100 if column.is_percentage else known
+    if (unit and column.unit) or share_in_range(known) < 0.5 < share_in_range(rescaled):
+        now, then = (f"in {name}" if name else "without a unit" for name in (unit, column.unit))
+        raise InputError(
+            f"Column {column.name!r} is written {now}, but was written {then} in training. Convert it first."
+        )
+
+
+def _days(column: Column, series: pd.Series, conventions: Conventions) -> Floats:
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     moments = pd.to_datetime(series, utc=True, errors="coerce", format="ISO8601").dt.tz_localize(None)
-    return (moments.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(
-        SECONDS_PER_DAY, "s"
-    )
+    millis = (moments.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "ms")
+    others = np.flatnonzero(np.isnan(millis) & series.notna().to_numpy())
+    if len(others) and len(others := others[~_are_gaps(series.iloc[others], conventions)]):
+        millis[others] = _spelled_dates(column, series.iloc[others], conventions.date_order)
+    return millis / (1000 * SECONDS_PER_DAY)
+
+
+def _spelled_dates(column: Column, values: pd.Series, trained: str | None) -> Floats:
+    text = pa.array([str(value).strip() for value in values], pa.string())
+    readings = read_dates(text, trained)
+    if trained == "ymd" and not readings.readable.all():
+        readings = read_dates(text)
+    order = readings.evident or (trained if trained in readings.fitting else readings.usual)
+    if order is None and readings.ambiguous.any():
+        raise InputError(
+            f"Column {column.name!r} has {values.iloc[readings.ambiguous.argmax()]!r}, which can be read "
+            "in two ways. Convert it to dates, or give date_order to tabsift.read_table."
+        )
+    _check_read(column, values, readings.values(order))
+    return readings.values(order)
+
+
+def _check_read(column: Column, values: pd.Series, read: Floats) -> None:
+    if np.isnan(read).any():
+        unread = values.iloc[np.isnan(read).argmax()]
+        raise InputError(f"Column {column.name!r} should hold {column.kind}s, but has {unread!r}.")

@@ -4,10 +4,13 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
-from tabsift.table.durations import MOST_SLOTS, read_durations
+from tabsift.runtime.arrays import Floats
 from tabsift.table.schema import Kind
+from tabsift.table.values.durations import MOST_SLOTS, read_durations
+from tabsift.table.values.numbers import read_numbers
 
 #: Spellings, in lower case, that mean "missing" among numbers or dates.
 MISSING_MARKERS = frozenset(
@@ -27,15 +30,21 @@ MISSING_MARKERS = frozenset(
         "#num!",
         "#null!",
     }
+    | {"#spill!", "#calc!", "#field!", "#blocked!", "#connect!", "#busy!", "#unknown!", "#getting_data"}
+    | {"#error!", "#python!", "#external!", "#timeout!", "n.d.", "n/d"}
 )
 #: The key in a pandas frame's ``attrs`` under which `read_table` leaves the kinds that its caller fixed.
 FIXED_KINDS = "tabsift_kinds"
+#: Floats cannot tell all whole numbers apart from here on.
+LONGEST_EXACT = 2**53
 
+_CODE_WORD = re.compile(r"(^| )(code|zip|zipcode|postcode|postal|plz|sku|icd|diag|diagnosis) ?\d*( |$)")
 _IDENTIFIER_WORD = re.compile(r"(^| )(id|uuid|guid|key|idx)$|^(id|index level)( |$)|^(row|index|row index)$")
 #: These name an invoice number, but also a platelet number, or nitric oxide.
 _DOUBTFUL_WORD = re.compile(r"(^| )(no|nr|number)$|^(\w+ )?(phone|telephone|fax|ssn)$|^unnamed( |$)|^$")
 _TIME_WORD = re.compile(r"(^| )(year|month|week|day|hour|age)s?( |$)")
 _AMOUNT = r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[%€]|-?\d+(?:,\d{3})*[.,]\d+"
+_AMOUNT_START = re.compile(r"[-(]?[$€£¥]|-?[\d.,]+ ?[^\d\s.,:/-]")
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _NUMBER_TYPES = {"integer", "floating", "mixed-integer-float", "decimal", "timedelta", "timedelta64"}
 _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
@@ -43,6 +52,7 @@ _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
 _TICK_BOX_BLANKS = 0.05
 #: Text that reads as this few whole numbers was stored as text to mark it as codes.
 _MOST_CODES = 20
+_FIRST_CELLS = 64
 #: Text is a category, however long its tail, if values that come this often fill this share of its cells.
 _RECURRING, _RECURRING_SHARE = 4, 1 / 3
 
@@ -51,15 +61,24 @@ def infer_kind(name: str, series: pd.Series) -> Kind:
     """The kind of a column, from its data type, its name and how often its values repeat."""
     if fixed := series.attrs.get(FIXED_KINDS, {}).get(name):
         return Kind(fixed)
-    distinct, n_known = known_values(series)
+    if series.dtype == np.float64 and _are_fractions(series.to_numpy()[:_FIRST_CELLS]):
+        return Kind.NUMBER
+    try:
+        distinct, n_known = known_values(series)
+    except (TypeError, NotImplementedError):  # Lists, records and arrays cannot be compared as wholes.
+        return Kind.NESTED
     if len(distinct) == 0 or (len(distinct) == 1 and n_known > (1 - _TICK_BOX_BLANKS) * len(series)):
         return Kind.CONSTANT
     stored = "categorical" if isinstance(series.dtype, pd.CategoricalDtype) else types.infer_dtype(distinct)
+    if stored == "categorical" and series.dtype.ordered:
+        return Kind.ORDERED
+    if stored in ("integer", "decimal") and _are_long_codes(distinct):
+        stored = "categorical"
     if stored in _DATE_TYPES or (stored == "string" and _spells_dates(distinct)):
         return Kind.DATE
     if stored in _NUMBER_TYPES or (stored not in ("categorical", "boolean") and spells_numbers(distinct)):
         return Kind.IDENTIFIER if _numbers_identify(name, distinct, n_known) else Kind.NUMBER
-    if stored != "categorical" and _spells_durations(distinct):
+    if stored != "categorical" and (_spells_durations(distinct) or _spells_amounts(distinct)):
         return Kind.NUMBER
     kind = _kind_of_text(name, distinct, n_known)
     doubtful = not kind.is_feature and not named_like_identifier(name)
@@ -113,6 +132,33 @@ def unread_amount(name: str, series: pd.Series) -> str | None:
     return next(iter(text[pd.to_numeric(text, errors="coerce").isna() & ~is_missing_marker(text)]), None)
 
 
+def _are_fractions(cells: Floats) -> bool:
+    """Two different fractions settle it, which spares a wide table a look at every cell."""
+    fractions = cells[cells > np.floor(cells)]
+    return bool((fractions != fractions[:1]).any())
+
+
+def _are_long_codes(distinct: pd.Series) -> bool:
+    """Whether whole numbers are so long that floats would merge some of them."""
+    ends = distinct.min(), distinct.max()
+    return max(-float(ends[0]), float(ends[1])) >= LONGEST_EXACT and all(end == int(end) for end in ends)
+
+
+def spelled_unit(known: pd.Series) -> str:
+    """The unit, if all these values are amounts of one, such as 70 kg or $1,200.50, with decimal points."""
+    if types.infer_dtype(known) != "string":
+        return ""
+    readings = read_numbers(pa.array(known.str.strip(), pa.string()))
+    is_pointed = "." in readings.fitting and not (readings.ambiguous.any() and readings.usual == ",")
+    return readings.unit if readings.readable.all() and is_pointed else ""
+
+
+def _spells_amounts(distinct: pd.Series) -> bool:
+    if not any(isinstance(value, str) and _AMOUNT_START.match(value) for value in distinct.head(5)):
+        return False
+    return bool(spelled_unit(distinct[~is_missing_marker(distinct)]))
+
+
 def _spells_dates(distinct: pd.Series) -> bool:
     """Whether text holds ISO dates, as pandas leaves them when it reads a CSV file."""
     if not distinct.head(100).str.match(_ISO_DAY).any():
@@ -130,6 +176,10 @@ def _spells_durations(distinct: pd.Series) -> bool:
 
 def named_like_identifier(name: str) -> bool:
     return _is_named(name, _IDENTIFIER_WORD) or _is_named(name, _DOUBTFUL_WORD)
+
+
+def named_like_code(name: str) -> bool:
+    return _is_named(name, _CODE_WORD)
 
 
 def _is_named(name: str, pattern: re.Pattern[str]) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import InputError, counted, listing
-from tabsift.table.cells import declared_values, distinct_values, encode_cells
+from tabsift.table.cells import encode_cells, learn_column
 from tabsift.table.copies import with_copies
 from tabsift.table.frames import as_pandas, as_series
 from tabsift.table.kinds import infer_kind, named_like_identifier, unread_amount
@@ -18,6 +18,8 @@ from tabsift.table.schema import Column, Kind, Schema, SetAside, Task
 from tabsift.table.table import Table, with_range
 from tabsift.table.target import learn_target
 from tabsift.table.text import encode_text, holds_text
+from tabsift.table.values.spellings import match_spellings
+from tabsift.table.written import conventions_of
 
 MAX_COLUMNS = 20_000
 
@@ -45,9 +47,8 @@ def learn_table(
     target, values = learn_target(series, task)
     rows, found = assign_roles(frame, dict(infer_kinds(frame, fixed)), fixed, roles)
 
-    columns, set_aside, encoded = [], [], []
-    for position, (name, kind) in enumerate(found.items()):
-        given = frame.iloc[:, position]
+    columns, set_aside, encoded, conventions = [], [], [], conventions_of(frame)
+    for position, ((name, kind), (_, given)) in enumerate(zip(found.items(), frame.items(), strict=True)):
         if kind is Kind.IDENTIFIER and name not in fixed and (cell := unread_amount(name, given)):
             raise InputError(
                 f"Column {name!r} holds numbers written as text, such as {cell!r}. Convert it or leave it "
@@ -55,13 +56,10 @@ def learn_table(
             )
         if reads_text and (kind is Kind.TEXT if name in fixed else holds_text(name, given, kind)):
             column, cells = encode_text(Column(name, Kind.TEXT, position), given)
-        elif kind is Kind.CATEGORY:
-            seen, declared = distinct_values(given), declared_values(given)
-            column = Column(name, kind, position, categories=seen, declared=declared)
-            cells = encode_cells(column, given)
         elif kind.is_feature:
-            cells = encode_cells(Column(name, kind, position), given)
-            column = with_range(Column(name, kind, position), cells)
+            column = learn_column(name, kind, position, given)
+            cells = encode_cells(column, given, conventions)
+            column = column if column.is_category else with_range(column, cells)
         else:
             set_aside.append(SetAside(name, kind, position))
             continue
@@ -71,7 +69,7 @@ def learn_table(
         reasons = listing([f"{column.name} ({column.kind})" for column in set_aside])
         raise InputError(f"No column is left to learn from. Set aside: {reasons}.")
 
-    schema = Schema(tuple(columns), target, frame.shape[1], tuple(set_aside))
+    schema = Schema(tuple(columns), target, frame.shape[1], tuple(set_aside), conventions)
     matrix = _side_by_side(encoded)
     return Table(schema, matrix, values, with_copies(rows, matrix) if roles.copies else rows)
 
@@ -81,7 +79,11 @@ def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
     frame = as_pandas(X)
     positions = schema.positions.tolist()
     if by_name:
-        position_of = {str(name): position for position, name in enumerate(frame.columns)}
+        names = list(map(str, frame.columns))
+        position_of = {name: position for position, name in enumerate(names)}
+        # A file's reader tidies the spaces in names, and pandas does not.
+        matched = zip(schema.names, match_spellings(schema.names, names, keep_case=False), strict=True)
+        position_of = {name: position_of[found] for name, found in matched if found in position_of}
         if absent := [repr(name) for name in schema.names if name not in position_of]:
             raise InputError(f"The table lacks {counted(len(absent), 'needed column')}: {listing(absent)}.")
         positions = [position_of[name] for name in schema.names]
@@ -93,22 +95,17 @@ def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
         if column.is_text:
             columns[index], cells[:, index] = encode_text(column, frame.iloc[:, position])
         else:
-            cells[:, index] = encode_cells(column, frame.iloc[:, position])
+            cells[:, index] = encode_cells(column, frame.iloc[:, position], schema.conventions)
     unknown = np.full(len(frame), np.nan if schema.target.task is Task.NUMBERS else -1)
     return Table(replace(schema, columns=tuple(columns)) if schema.is_text.any() else schema, cells, unknown)
 
 
 def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tuple[str, Kind]]:
     """Each column's name and kind."""
-    found = []
-    for name, series in frame.items():
-        try:
-            found.append((str(name), overrides.get(str(name)) or infer_kind(str(name), series)))
-        except TypeError as error:
-            raise TypeError(
-                "Each cell of the X argument must be a string, a date or a number, "
-                f"unlike those of column {name!r}: {error}."
-            ) from error
+    found = [
+        (str(name), overrides.get(str(name)) or infer_kind(str(name), series))
+        for name, series in frame.items()
+    ]
     if any(kind.is_feature for _, kind in found):
         return found
     # With nothing else to go by, a run of whole numbers is the measurement, unless its name denies it.

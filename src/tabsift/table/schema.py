@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
-from tabsift.table.durations import show_seconds
+from tabsift.table.values.durations import show_seconds
 
 #: The cell of a category that training never saw. It equals no known category, and is not missing.
 UNSEEN = -1.0

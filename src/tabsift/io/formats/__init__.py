@@ -3,8 +3,9 @@
 import gzip
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,29 +14,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io import limits
-from tabsift.io.formats.raw import as_utf8, load
-from tabsift.io.grid import Cells, Decision, Grid
+from tabsift.io.formats.raw import decoded, load
+from tabsift.io.grid import Cells, Decision, Edit, Grid, Origin
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike, atomic_output, check_output
 from tabsift.runtime.errors import InputError, listing, suggestion
 
-#: Each format's module, which has ``read(data, options)`` and ``write(grid, stream, format)``.
+#: Each format's module, which has ``read``, ``write`` and ``edit``.
 _MODULES = {
     "csv": "delimited",
     "tsv": "delimited",
     "xlsx": "workbook",
-    "parquet": "parquet",
+    "parquet": "columnar",
+    "feather": "columnar",
+    "jsonl": "jsonl",
     "arff": "arff",
     "keel": "arff",
 }
-EXTENSIONS = {f".{name}": name for name in _MODULES if name != "keel"} | {".dat": "keel"}
+EXTENSIONS = {f".{name}": name for name in _MODULES if name != "keel"}
+EXTENSIONS |= {".dat": "keel", ".arrow": "feather", ".ndjson": "jsonl"}
+_JSON_LINES_START = re.compile(rb'\s*+\{\s*+"')
 _ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
-_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"ARROW1": "feather", b"FEA1": "feather"}
+_TEXT_TYPES = pa.string(), pa.large_string()
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
     rb"%PDF-": "a PDF document",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd": "packed with something other than gzip",
-    rb'\s*+(\[\s*+)?\{\s*+"': "JSON",
+    rb'\s*+\[\s*+\{\s*+"': "a JSON list, and not JSON Lines",
     rb"(?i)\s*+<(!doctype|html|\?xml)": "HTML or XML",
 }
 
@@ -53,27 +59,34 @@ def read_grid(path: PathLike, options: ReadOptions, needs_rows: bool = True) -> 
         if repeated := [repr(name) for name, count in Counter(grid.names).items() if count > 1]:
             raise InputError(f"Column names must differ, but these repeat: {listing(repeated)}.")
         for column in grid.columns:
-            if (
-                column.stored.type in (pa.string(), pa.large_string())
-                and column.stored.nbytes > limits.MAX_CELL_LENGTH
-            ):
-                limits.check_cell_length(pc.max(pc.utf8_length(column.stored)).as_py() or 0)
+            _check_cell_lengths(column.stored)
     except InputError as error:
         raise InputError(f"Cannot read {display_name(path)}. {error}") from error
     except MemoryError as error:
         raise InputError(f"Cannot read {display_name(path)}. It does not fit in memory.") from error
-    pa.default_memory_pool().release_unused()
     return grid
 
 
 def write_grid(grid: Grid, path: PathLike, force: bool) -> None:
     """Write cells in the format that the extension names."""
     name = _output_format(path)
-    with atomic_output(path, force) as partial, ExitStack() as files:
-        stream: Any = files.enter_context(partial.open("wb"))
-        if Path(path).suffix.lower() == ".gz":
-            stream = files.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+    with _output(path, force) as stream:
         _module(name).write(grid, stream, name)
+
+
+def keeps_format(grid: Grid, path: PathLike) -> bool:
+    """Whether `path` names the format that the grid was read from."""
+    name, origin = _output_format(path), grid.origin
+    if grid.separator is None:
+        return name == origin.format
+    has_tabs = grid.separator == "\t"
+    return name in ("csv", "tsv") and (has_tabs == (name == "tsv") or origin.extension == f".{name}")
+
+
+def write_edit(grid: Grid, change: Edit, path: PathLike, force: bool) -> None:
+    """Write the file that the grid was read from, with nothing but this change."""
+    with _output(path, force) as stream:
+        _module(grid.origin.format).edit(grid, change, stream)
 
 
 def check_table_output(path: PathLike, force: bool = False) -> None:
@@ -99,11 +112,35 @@ def _module(name: str) -> Any:
     return import_module(f"{__name__}.{_MODULES[name]}")
 
 
+@contextmanager
+def _output(path: PathLike, force: bool) -> Iterator[Any]:
+    with atomic_output(path, force) as partial, ExitStack() as files:
+        stream: Any = files.enter_context(partial.open("wb"))
+        if Path(path).suffix.lower() == ".gz":
+            stream = files.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        try:
+            yield stream
+        except InputError as error:
+            raise InputError(f"Cannot write {path}. {error}") from error
+
+
+def _extension(path: PathLike) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
 def _output_format(path: PathLike) -> str:
-    extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix
-    if extension not in EXTENSIONS:
+    if _extension(path) not in EXTENSIONS:
         raise InputError(f"Cannot write a table to {path}: end its name with one of {', '.join(EXTENSIONS)}.")
-    return EXTENSIONS[extension]
+    return EXTENSIONS[_extension(path)]
+
+
+def _check_cell_lengths(stored: Any) -> None:
+    if stored.get_total_buffer_size() <= limits.MAX_CELL_LENGTH or stored.type not in _TEXT_TYPES:
+        return
+    if (
+        pc.max(pc.binary_length(stored)).as_py() or 0
+    ) > limits.MAX_CELL_LENGTH:  # Bytes are quicker to count.
+        limits.check_cell_length(pc.max(pc.utf8_length(stored)).as_py())
 
 
 def _parse(path: PathLike, options: ReadOptions) -> Grid:
@@ -111,21 +148,27 @@ def _parse(path: PathLike, options: ReadOptions) -> Grid:
         raise InputError(
             f"There is no format {options.input_format!r}. {suggestion(str(options.input_format), _MODULES)}"
         )
-    data = load(path)
-    name = options.input_format or _SIGNATURES.get(data[:4])
+    origin, extension = Origin("", load(path)), _extension(path)
+    signed = (name for signature, name in _SIGNATURES.items() if origin.data.startswith(signature))
+    name = options.input_format or next(signed, None)
     decisions = []
     if name not in _SIGNATURES.values():
         for signature, what in _UNREAD.items():
-            if name is None and re.match(signature, data):
+            if name is None and re.match(signature, origin.data):
                 raise InputError(f"It is {what}. Save the table as CSV, xlsx or Parquet.")
-        data, encoding = as_utf8(data, options.encoding)
-        if not re.search(rb"\S", data):
+        origin = decoded(origin.data, options.encoding)
+        if not re.search(rb"\S", origin.data):
             raise InputError("It is empty.")
-        decisions.append(
-            Decision("encoding", encoding, "--encoding", encoding == "cp1252" and not options.encoding)
-        )
-        is_arff = _ARFF_START.match(data) or Path(path).suffix.lower() == ".arff"
-        name = name or ("arff" if is_arff else "csv")
-    grid = _module(str(name)).read(data, options)
+        is_guess = origin.encoding == "cp1252" and not options.encoding
+        decisions.append(Decision("encoding", origin.encoding, "--encoding", is_guess))
+        name = name or _text_format(origin.data, extension)
+    grid = _module(str(name)).read(origin.data, replace(options, input_format=name))
+    grid.origin = replace(origin, format=str(name), extension=extension)
     grid.decisions[:0] = [Decision("format", str(name), "--input-format"), *decisions]
     return grid
+
+
+def _text_format(data: bytes, extension: str) -> str:
+    if _ARFF_START.match(data) or extension == ".arff":
+        return "keel" if extension == ".dat" else "arff"
+    return "jsonl" if _JSON_LINES_START.match(data) else "csv"

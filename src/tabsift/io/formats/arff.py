@@ -1,187 +1,245 @@
-"""Weka's ARFF and its relative, KEEL's .dat."""
+"""Read and edit Weka's ARFF and its relative, KEEL's .dat."""
 
+import datetime as dt
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, BinaryIO
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tabsift.io import limits
-from tabsift.io.formats.rows import columns_of, write_lines
-from tabsift.io.grid import Cells, Grid, find_name, matches
+from tabsift.io.formats.arff_writing import TARGET_COMMENT, check_keel_words, quoted, write
+from tabsift.io.formats.lines import columns_of, line_starts, write_edited
+from tabsift.io.grid import Cells, Decision, Edit, Grid, find_name, free_name
 from tabsift.io.options import ReadOptions
+from tabsift.io.values.patterns import strptime_format
 from tabsift.runtime.errors import InputError, counted
-from tabsift.table.kinds import infer_kind
 from tabsift.table.schema import Kind
+
+__all__ = ["edit", "read", "write"]
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]++)\s*+(.+)")
-_VALUE = re.compile(rf" *+({_QUOTED}|(?!['\"])[^,\t%]*+) *+(\t*+,\s*+|\t\s*+|%.*|$)")
-_SPACED_VALUE = re.compile(rf"{_QUOTED}|\S+")
-_SPARSE_VALUE = re.compile(rf"\s*+(\d{{1,9}})\s++({_QUOTED}|(?!['\"])[^,}}]*+)\s*+[,}}]")
-_ROW_WEIGHT = re.compile(r",\s*+\{[\d.eE+-]++\}$")
-_NEEDS_TOKENS = re.compile(r"""['"%\t]""")
-_BARE = re.compile(r"""[^\s,'"%{}\\?<@][^\s,'"%{}\\]*""")
+#: A value up to the next comma or tab, which other programs than Weka leave unquoted though it has spaces.
+_VALUE = re.compile(rf" *+({_QUOTED}|(?!['\"])[^,\t]*?) *+(\t*+,\s*+|\t\s*+|$)")
+#: To Weka, any run of commas and spaces separates two values.
+_WEKA_VALUE = re.compile(rf"({_QUOTED}|[^\s,]+)")
+_SPARSE_VALUE = re.compile(rf"[\s,]*+(\d{{1,9}})\s++({_QUOTED}|(?!['\"])[^,}}]*?)\s*+(?=[,}}])")
+_BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
+_ROW_WEIGHT = re.compile(r"[\s,]\{\s*+([\d.eE+-]++)\s*+\}$")
+_NEEDS_TOKENS = re.compile(r"""['"\t]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_ESCAPED = str.maketrans({"\\": "\\\\", "'": "\\'"} | {char: f"\\{name}" for name, char in _ESCAPES.items()})
 _KINDS = dict.fromkeys(("numeric", "real", "integer"), Kind.NUMBER) | {"date": Kind.DATE, "string": Kind.TEXT}
 _MISSING = ("?", "<null>", "")
+
+_Lines = Iterator[tuple[int, str]]
+
+
+@dataclass
+class _Header:
+    attributes: list[Cells] = field(default_factory=list)
+    line_numbers: list[int] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
 
 
 def read(data: bytes, options: ReadOptions) -> Grid:
     """Dense or sparse rows. A bare ``?`` is missing, and a quoted one is a value."""
     lines = _lines(data)
-    attributes, inputs, outputs = _read_header(lines)
+    header = _read_header(lines)
+    attributes, numbers, weights = header.attributes, [], {}
     limits.check_shape(data.count(b"\n{"), len(attributes))  # Sparse rows grow as they are read.
-    stored = columns_of(_read_rows(lines, attributes), len(attributes))
+    zeros = list(map(_zero, attributes))
+
+    def rows() -> Iterator[list[str | None]]:
+        for row, (number, line) in enumerate(lines):
+            numbers.append(number)
+            line, weight = _without_weight(line)
+            if weight:
+                weights[row] = weight
+            yield (
+                _sparse_row(line, number, zeros) if line[:1] == "{" else _dense_row(line, number, len(zeros))
+            )
+
+    stored = columns_of(rows(), len(attributes))
     columns = [replace(attribute, stored=cells) for attribute, cells in zip(attributes, stored, strict=True)]
-    if inputs:
-        unused = {column.name for column in columns} - {*inputs, *(outputs or [columns[-1].name])}
+    if header.inputs:
+        unused = {column.name for column in columns} - {
+            *header.inputs,
+            *(header.outputs or [columns[-1].name]),
+        }
         columns = [replace(c, kind=Kind.IGNORED) if c.name in unused else c for c in columns]
-    return Grid(columns, output=outputs[0] if len(outputs) == 1 else None)
+    grid = Grid(columns, places=np.array(numbers, dtype=np.intp) - 1)
+    if len(header.outputs) == 1:
+        grid.output = header.outputs[0]
+    elif data.startswith(TARGET_COMMENT.encode()):
+        grid.output = columns[-1].name
+    if weights:
+        grid.weights = free_name("weight", grid.names)
+        cells = pa.array([weights.get(row, "1") for row in range(len(numbers))])
+        columns.append(Cells(grid.weights, cells, Kind.NUMBER))
+        grid.decisions.append(Decision("row weights", f"read as the column {grid.weights!r}", "--weight"))
+    return grid
 
 
-def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
-    """Cells keep their spelling where the format can read it. Others are written as what they mean."""
-    keel = format_name == "keel"
-    header, columns = ["@relation table"], []
-    for column in grid.columns:
-        declaration, text = _attribute(column, keel, column.name == grid.output)
-        header.append(f"@attribute {_quoted(column.name)} {declaration}")
-        columns.append(pc.if_else(column.values.isna().to_numpy(), "<null>" if keel else "?", text))
-    if keel and grid.output in grid.names and len(grid.names) > 1:
-        header.append("@inputs " + ", ".join(_quoted(name) for name in grid.names if name != grid.output))
-        header.append(f"@outputs {_quoted(str(grid.output))}")
-    stream.write("\n".join([*header, "@data", ""]).encode())
-    write_lines(stream, columns, ",")
+def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:
+    """The file's own bytes, less the dropped lines and with another value in the relabelled ones."""
+    data, starts = grid.origin.data, line_starts(grid.origin.data)
+    header, position = _read_header(_lines(data)), change.labels.position or 0
+    texts = change.new_texts()
+    if header.inputs or header.outputs:
+        check_keel_words(list(texts.values()))
+
+    def line_at(place: int) -> str:
+        return data[starts[place] : starts[place + 1]].decode()
+
+    lines = dict.fromkeys(grid.places[change.dropped].tolist(), "")
+    for row, text in texts.items():
+        place = int(grid.places[row])
+        lines[place] = _relabelled(line_at(place), place + 1, position, len(header.attributes), quoted(text))
+    declared = header.attributes[position].declared
+    if declared and (new := [text for text in dict.fromkeys(texts.values()) if text not in declared]):
+        line = line_at(place := header.line_numbers[position] - 1)
+        end = _uncommented(line).rindex("}")
+        lines[place] = line[:end] + "".join(f",{quoted(text)}" for text in new) + line[end:]
+    write_edited(stream, grid.origin, starts, {place: line.encode() for place, line in lines.items()})
 
 
-def _attribute(column: Cells, keel: bool, is_output: bool) -> tuple[str, Any]:
-    """A column's declaration and its cells."""
-    values = column.values
-    if pd.api.types.is_datetime64_any_dtype(values):
-        if (values.dt.normalize() == values)[values.notna()].all():
-            return "date 'yyyy-MM-dd'", pa.array(values).cast(pa.date32()).cast(pa.string())
-        fraction = bool((values.dt.microsecond > 0).any())
-        moments = pa.array(values).cast("timestamp[ms]" if fraction else "timestamp[s]").cast(pa.string())
-        return f"date \"yyyy-MM-dd'T'HH:mm:ss{'.SSS' * fraction}\"", pc.replace_substring(moments, " ", "T")
-    if values.dtype.kind in "iuf":
-        text = pc.utf8_trim_whitespace(column.text)
-        readable = column.is_numeric | (column.plain_numbers & ~matches(text, ".*,.*"))
-        text = pc.if_else(readable, text, pa.array(values).cast(pa.string()))
-        if is_output:  # Weka and KEEL classify only by a list of values.
-            text = pa.array(values).cast(pa.string())
-            return f"{{{','.join(text.drop_null().unique().to_pylist())}}}", text
-        whole = "real" if values.dtype.kind == "f" else "integer"
-        bounds = f" [{values.min()}, {values.max()}]" if values.count() else ""
-        return whole + bounds if keel else "numeric", text
-    listed = keel or is_output or column.kind is Kind.CATEGORY or infer_kind(column.name, values).is_feature
-    categories = (values if listed else column.text.to_pandas()).astype("category").cat
-    quoted = [_quoted(str(category)) for category in categories.categories]
-    cells = pa.array([*quoted, "?"]).take(categories.codes.to_numpy().astype(int) % (len(quoted) + 1))
-    return f"{{{','.join(quoted)}}}" if listed else "string", cells
+def _relabelled(line: str, number: int, position: int, width: int, value: str) -> str:
+    indent = len(line) - len(line.lstrip())
+    row = _without_weight(_uncommented(line).strip())[0]
+    if row[0] != "{":
+        start, end = _dense_values(row, number, width)[position].span(1)
+    elif entry := next((found for found in _sparse_values(row) if int(found[1]) >= position), None):
+        start, end = entry.span(2) if int(entry[1]) == position else (entry.start(1), entry.start(1))
+        value = value if int(entry[1]) == position else f"{position} {value},"
+    else:
+        start = end = row.rindex("}")
+        value = f"{',' * bool(_sparse_values(row))}{position} {value}"
+    return line[: indent + start] + value + line[indent + end :]
 
 
-def _quoted(text: str) -> str:
-    return text if _BARE.fullmatch(text) else f"'{text.translate(_ESCAPED)}'"
-
-
-def _lines(data: bytes) -> Iterator[tuple[int, str]]:
-    """Numbered lines, less those that are empty or comments."""
+def _lines(data: bytes) -> _Lines:
+    """Numbered lines without their comments, less those that are then empty."""
     text = io.TextIOWrapper(io.BytesIO(data), "utf-8")
     for number, line in enumerate(iter(lambda: text.readline(limits.MAX_LINE_LENGTH + 1), ""), 1):
         limits.check_line_length(len(line))
-        if (line := line.strip()) and line[0] != "%":
+        if line := _uncommented(line).strip():
             yield number, line
 
 
-def _read_header(lines: Iterator[tuple[int, str]]) -> tuple[list[Cells], list[str], list[str]]:
-    attributes: list[Cells] = []
-    roles: dict[str, list[str]] = {"@input": [], "@output": []}
+def _uncommented(line: str) -> str:
+    return _BEFORE_COMMENT.match(line)[0] if "%" in line else line  # type: ignore[index]
+
+
+def _without_weight(line: str) -> tuple[str, str]:
+    found = _ROW_WEIGHT.search(line) if line[-1] == "}" else None
+    return (line[: found.start()].rstrip(" \t,"), found[1]) if found else (line, "")
+
+
+def _read_header(lines: _Lines) -> _Header:
+    header = _Header()
+    roles = {"@input": header.inputs, "@output": header.outputs}
     for number, line in lines:
         keyword, rest = [*line.split(maxsplit=1), ""][:2]
         keyword = keyword.lower()
         if keyword == "@attribute":
-            attributes.append(_read_attribute(rest, number))
-            limits.check_shape(0, len(attributes))
+            header.attributes.append(_read_attribute(rest, number, len(header.attributes)))
+            header.line_numbers.append(number)
+            limits.check_shape(0, len(header.attributes))
         elif keyword.removesuffix("s") in roles:
-            names = [attribute.name for attribute in attributes]
-            listed = [find_name(_unquoted(name), names, "attribute") for name in _split(rest, number) if name]
-            roles[keyword.removesuffix("s")] += listed
-        elif keyword == "@data" and attributes:
-            return attributes, roles["@input"], roles["@output"]
+            names = [attribute.name for attribute in header.attributes]
+            roles[keyword.removesuffix("s")] += [
+                find_name(n, names, "attribute") for n in _listed(rest, number)
+            ]
+        elif keyword == "@data" and header.attributes:
+            return header
         elif keyword != "@relation":
             raise InputError(f"Line {number} should declare an @attribute, but it is {line[:60]!r}.")
     raise InputError("It has no @data line.")
 
 
-def _read_attribute(text: str, number: int) -> Cells:
+def _read_attribute(text: str, number: int, position: int) -> Cells:
     if found := _ATTRIBUTE.match(text):
         name, declaration = _unquoted(found[1]), found[2]
         if declaration[0] == "{" and "}" in declaration:
-            listed = _split(declaration[1 : declaration.rindex("}")].strip(), number)
-            return Cells(name, None, Kind.CATEGORY, tuple(dict.fromkeys(_unquoted(v) for v in listed if v)))
-        word, pattern = [*re.split(r"[\s\[%]", declaration, maxsplit=1), ""][:2]
+            listed = _listed(declaration[1 : declaration.rindex("}")].strip(), number)
+            return Cells(name, None, Kind.CATEGORY, tuple(dict.fromkeys(listed)), position)
+        word, rest = [*re.split(r"[\s\[]", declaration, maxsplit=1), ""][:2]
         if kind := _KINDS.get(word.lower()):
-            return Cells(
-                name, None, kind, date_pattern=_unquoted(pattern.strip()) if kind is Kind.DATE else None
-            )
+            pattern = _unquoted(rest.strip()) if kind is Kind.DATE else None
+            return Cells(name, None, kind, position=position, date_pattern=pattern)
     raise InputError(
         f"Line {number} should give a name and numeric, string, date or a {{list}}, not {text[:60]!r}."
     )
 
 
-def _read_rows(lines: Iterator[tuple[int, str]], attributes: list[Cells]) -> Iterator[list[str | None]]:
-    zeros: list[str | None] = [
-        attribute.declared[0] if attribute.declared else "0" for attribute in attributes
+def _listed(text: str, number: int) -> list[str]:
+    values = _separated(text, number) if "," in re.sub(_QUOTED, "", text) else _WEKA_VALUE.finditer(text)
+    return [_unquoted(found[1]) for found in values if found[1]]
+
+
+def _zero(attribute: Cells) -> str | None:
+    """The value that a sparse row leaves out."""
+    if attribute.kind is Kind.DATE:
+        layout = strptime_format(attribute.date_pattern or "yyyy-MM-dd")
+        return dt.datetime.fromtimestamp(0, dt.UTC).strftime(layout)
+    return attribute.declared[0] if attribute.declared else "0"
+
+
+def _dense_row(line: str, number: int, width: int) -> list[str | None]:
+    tokens = [] if _NEEDS_TOKENS.search(line) else [token.strip() for token in line.split(",")]
+    if len(tokens) != width:
+        tokens = [found[1] for found in _dense_values(line, number, width)]
+    return [
+        None if token in _MISSING else _unquoted(token) if token[0] in "'\"" else token for token in tokens
     ]
-    for number, line in lines:
-        if line[-1] == "}":
-            line = _ROW_WEIGHT.sub("", line)
-        if line[0] == "{":
-            yield _sparse_row(line, number, zeros)
-            continue
-        tokens = _split(line, number)
-        if len(tokens) == 1:
-            tokens = _SPACED_VALUE.findall(line)
-        if len(tokens) != len(attributes):
-            raise InputError(
-                f"Line {number} has {counted(len(tokens), 'value')}, "
-                f"but the header declares {counted(len(attributes), 'attribute')}."
-            )
-        yield [
-            None if token in _MISSING else _unquoted(token) if token[0] in "'\"" else token
-            for token in tokens
-        ]
+
+
+def _dense_values(line: str, number: int, width: int) -> list[re.Match[str]]:
+    as_weka = list(_WEKA_VALUE.finditer(line))
+    if len(as_weka) == width and not any(
+        found[1][0] in "'\"" and _unquoted(found[1]) == found[1] for found in as_weka
+    ):
+        return as_weka
+    if len(values := _separated(line, number)) != width:
+        raise InputError(
+            f"Line {number} has {counted(len(values), 'value')}, "
+            f"but the header declares {counted(width, 'attribute')}."
+        )
+    return values
+
+
+def _separated(line: str, number: int) -> list[re.Match[str]]:
+    """The values between a line's commas or tabs, still in their quotes."""
+    values, position = [], 0
+    while found := _VALUE.match(line, position):
+        values.append(found)
+        if not found[2]:
+            return values
+        position = found.end()
+    raise InputError(f"Line {number} has a quote that is left open or misplaced: {line[position:][:60]!r}.")
+
+
+def _sparse_values(line: str) -> list[re.Match[str]]:
+    values: list[re.Match[str]] = []
+    while found := _SPARSE_VALUE.match(line, values[-1].end() if values else 1):
+        values.append(found)
+    return values
 
 
 def _sparse_row(line: str, number: int, zeros: list[str | None]) -> list[str | None]:
-    row, position = zeros.copy(), 1
-    while (found := _SPARSE_VALUE.match(line, position)) and int(found[1]) < len(row):
-        token, position = found[2].strip(), found.end()
-        row[int(found[1])] = None if token in _MISSING else _unquoted(token)
-    if not re.fullmatch(r"\{?\s*+\}\s*+(%.*)?", line[position - 1 :]):
+    row, values = zeros.copy(), _sparse_values(line)
+    if line[values[-1].end() if values else 1 :].strip(" \t,") != "}" or any(
+        int(v[1]) >= len(row) for v in values
+    ):
         raise InputError(f"Line {number} is not a sparse row of the declared attributes: {line[:60]!r}.")
+    for found in values:
+        row[int(found[1])] = None if found[2] in _MISSING else _unquoted(found[2])
     return row
-
-
-def _split(line: str, number: int) -> list[str]:
-    """A line's values, still in their quotes."""
-    if not _NEEDS_TOKENS.search(line):
-        return [token.strip() for token in line.split(",")]
-    tokens, position = [], 0
-    while found := _VALUE.match(line, position):
-        tokens.append(found[1].strip())
-        if found[2][:1] in ("", "%"):
-            return tokens
-        position = found.end()
-    if "," not in re.sub(_QUOTED, "", line):
-        return _SPACED_VALUE.findall(line)
-    raise InputError(f"Line {number} has a quote that is left open or misplaced: {line[position:][:60]!r}.")
 
 
 def _unquoted(token: str) -> str:

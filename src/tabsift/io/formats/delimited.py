@@ -1,41 +1,38 @@
 """CSV, TSV and other delimited text."""
 
-import csv
-import io
 import re
-from array import array
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
+from pyarrow import csv
 
 from tabsift.io import limits
 from tabsift.io.formats.layout import find_table
-from tabsift.io.formats.rows import columns_of, write_lines
-from tabsift.io.grid import Decision, Grid
+from tabsift.io.formats.lines import line_starts, write_edited, write_lines
+from tabsift.io.grid import Decision, Edit, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import InputError
 
+_SEPARATORS = ",;\t|"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_BYTES = 8_000
-_SAMPLE_LINES = 40
+_SAMPLE_BYTES, _SAMPLE_LINES = 8_000, 40
+_BLOCK_BYTES = 1 << 20
+_QUOTED = rb'"(?:[^"]++|"")*+"'
+_LINE_END = re.compile(rb"\r\n?|\n|\Z")
 
 
 def read(data: bytes, options: ReadOptions) -> Grid:
-    """Every cell as text. Arrow reads a regular file, and the csv module one that needs a closer look."""
+    """Every cell as text."""
+    longest = _longest_line(data)
+    limits.check_line_length(longest)
     separator = _separator(data, options)
     if len(data) > limits.MAX_CELLS:
         limits.check_shape(data.count(separator.encode()) + data.count(b"\n"), 1)
-    # In `1, "a, b"` the quote counts only if the space before it is skipped.
-    spaced = separator == " " or (b'"' in data and f'{separator} "'.encode() in data)
-    columns = None if spaced else _read_regular(data, separator)
-    widths = None
-    if columns is None:
-        columns, widths = _read_any(data, separator, spaced)
+    columns, widths = _read_columns(_unpadded(data, separator), separator, longest)
     grid = find_table(columns, options, widths)
     grid.separator = separator
     shown = {"\t": "tab", " ": "space"}.get(separator, repr(separator))
@@ -50,6 +47,33 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     write_lines(stream, [_quoted(column.text, separator) for column in grid.columns], separator)
 
 
+def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:
+    """The file's own bytes, less the dropped rows and with other text in the relabelled cells."""
+    data, separator = grid.origin.data, str(grid.separator)
+    starts = line_starts(data)
+    if b'"' in data:
+        cells = (found.span() for found in _quoted_cells(separator).finditer(data))
+        broken = np.array([span for span in cells if _LINE_END.search(data, *span).start() < span[1]])  # type: ignore[union-attr]
+        starts = starts[np.searchsorted(broken.ravel(), starts, side="left") % 2 == 0]
+    mark = re.escape(separator.encode())
+    cell = rb" *+(?:%s)?+[^%s\r\n]*+" % (_QUOTED, mark)
+    label = re.compile(rb"(?:%s%s){%d}(%s)" % (cell, mark, change.labels.position or 0, cell))
+    records = {}
+    for row, text in change.new_texts().items():
+        place = int(grid.places[row])
+        record = data[starts[place] : starts[place + 1]]
+        if (found := label.match(record)) is None:
+            raise InputError(f"Row {place + 1:,} has no cell for {change.labels.name!r}.")
+        before, old, after = found[1].partition(found[1].strip(b" ") or b"\0")
+        new = text.strip()
+        if old.startswith(b'"') or re.search(f'[{re.escape(separator)}"\r\n]', new):
+            new = '"' + new.replace('"', '""') + '"'
+        records[place] = record[: found.start(1)] + before + new.encode() + after + record[found.end(1) :]
+    write_edited(
+        stream, grid.origin, starts, records | dict.fromkeys(grid.places[change.dropped].tolist(), b"")
+    )
+
+
 def _quoted(text: Any, separator: str = ",") -> Any:
     needs_quotes = pc.match_substring_regex(text, f'[{separator};|\t"\r\n]|^ | $')
     if not needs_quotes.true_count:
@@ -57,6 +81,10 @@ def _quoted(text: Any, separator: str = ",") -> Any:
     return pc.if_else(
         needs_quotes, pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', ""), text
     )
+
+
+def _quoted_cells(separators: str) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<![^%s\r\n]) *+(%s)" % (re.escape(separators.encode()), _QUOTED))
 
 
 def _separator(data: bytes, options: ReadOptions) -> str:
@@ -67,84 +95,114 @@ def _separator(data: bytes, options: ReadOptions) -> str:
         return separator
     if options.input_format == "tsv":
         return "\t"
-    if declared := re.match(rb'"?sep=([,;|\t])', data):
-        return declared[1].decode()
-    # Quoted text and long cells say nothing about the separator, and mislead the detector.
-    head = re.sub(rb'(?<![^,;|\t\r\n ])"(?:[^"]|"")*+"', b"x", data[: 50 * _SAMPLE_BYTES])
-    lines = [line for line in head.splitlines() if line.strip()][:_SAMPLE_LINES]
-    sample = b"\n".join(lines)[:_SAMPLE_BYTES].decode("ascii", "ignore")
-    # A separator is in the header too, which a decimal comma is not: so it is in the most lines.
-    presence = {mark: sum(mark.encode() in line for line in lines) for mark in ",;\t|"}
-    candidates = [mark for mark, count in presence.items() if count >= max(1, *presence.values()) / 2]
+    # The text in quoted cells says nothing about the separator.
+    lines = _quoted_cells(_SEPARATORS).sub(b"x", data[: 4 * _SAMPLE_BYTES]).splitlines()
+    sample = b"\n".join(list(filter(bytes.strip, lines))[:_SAMPLE_LINES])[:_SAMPLE_BYTES]
+    candidates = [mark for mark in _SEPARATORS if mark.encode() in sample]
     if len(candidates) < 2:
-        return candidates[0] if candidates else ","
+        return "".join(candidates) or ","
     from clevercsv import Detector  # Slow to import, and seldom needed.
 
-    dialect = Detector().detect(re.sub(r"""['"~\\\0]""", "", sample), delimiters=candidates)
-    return (dialect and dialect.delimiter) or max(candidates, key=presence.__getitem__)
-
-
-def _read_regular(data: bytes, separator: str) -> list[Any] | None:
-    """The columns, if every line is one row and every row is as wide as the first."""
-    if not data.endswith((b"\n", b"\r")) and b'"' in data[data.rfind(b"\n") + 1 :]:
-        data += b"\n"  # A quote left open then shows as a line break in a cell.
-    width = len(next(_rows(data, separator, spaced=False)))
-    limits.check_shape(0, width)
-    names = [str(position) for position in range(width)]
-    try:
-        table = arrow_csv.read_csv(
-            pa.py_buffer(data),
-            arrow_csv.ReadOptions(
-                column_names=names, use_threads=False, block_size=max(1 << 20, width << 12)
-            ),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    dialect = Detector().detect(re.sub(r"""['"~\\\0]""", "", sample.decode("ascii", "ignore")), candidates)
+    if not (dialect and dialect.delimiter):
+        raise InputError(
+            f"Its cells may be separated by {' or '.join(map(repr, candidates))}. Give --separator."
         )
-    except pa.ArrowInvalid:
-        return None
-    n_lines = data.count(b"\n") + (data[-1] not in b"\r\n")
-    if b"\r" in data:
-        n_lines += data.count(b"\r") - data.count(b"\r\n")
-    if width == 0 or table.num_rows != n_lines:
-        return None
+    return dialect.delimiter
+
+
+def _longest_line(data: bytes) -> int:
+    """Near enough for a line longer than a block, and at no cost for the others."""
+    longest = position = 0
+    while position < len(data):
+        end = _LINE_END.search(data, position).end()  # type: ignore[union-attr]
+        longest, position = max(longest, end - position), end + _BLOCK_BYTES // 4
+    return longest
+
+
+def _unpadded(data: bytes, separator: str) -> bytes:
+    """Without the spaces before an opening quote, as in `1, "a, b"`, and those that align columns."""
+    if separator == " ":
+        return re.sub(rb"(?<![^ \r\n])(?:(%s)| +)" % _QUOTED, rb"\1", data)
+    if b'"' in data and re.search(rb'"(?<= ")(?<=[ %s] ")' % re.escape(separator.encode()), data):
+        return _quoted_cells(separator).sub(rb"\1", data)
+    return data
+
+
+def _read_columns(data: bytes, separator: str, longest: int) -> tuple[list[Any], Ints | None]:
+    """The columns and, if rows differ in it, each row's number of cells."""
+    head = data[: max(4 * _SAMPLE_BYTES, 3 * longest)].decode(errors="ignore").encode()
+    head_widths = Counter(row.actual_columns for row in _parse(head, separator, 1, len(head))[1])
+    width = max(head_widths, key=head_widths.__getitem__, default=1)
+    block = max(_BLOCK_BYTES, 4 * longest, width << 12, 8 * limits.MAX_CELL_LENGTH * (b'"' in data))
+    try:
+        table, others = _parse(data, separator, width, block)
+    except pa.ArrowInvalid as error:
+        _check_quotes(data, separator)
+        raise InputError(f"A row has more than {block:,} characters, which is the limit.") from error
+    if b'"' in data:
+        is_regular = not others and table.num_rows == len(line_starts(data)) - 1
+        last_line = max(data.rfind(end, 0, len(data) - 2) for end in b"\r\n") + 1
+        _check_quotes(data, separator, last_line if is_regular else 0)
+    widths = None
+    if others:
+        table, widths = _with_other_rows(table, others, separator, block)
     columns = table.columns
     del table
     for position, column in enumerate(columns):  # One at a time, so that the cells are not held twice.
-        columns[position] = column.combine_chunks()
-        pa.default_memory_pool().release_unused()
-    swallowed = any(column[-1].as_py().endswith(("\n", "\r")) for column in columns)
-    return None if swallowed else columns
+        columns[position] = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return columns, widths
 
 
-def _read_any(data: bytes, separator: str, spaced: bool) -> tuple[list[Any], Ints]:
-    """The columns, and the number of cells in each row."""
-    widths = array("i")
+def _parse(data: bytes, separator: str, width: int, block: int) -> tuple[Any, list[Any]]:
+    """The rows that have `width` cells, as a table of text, and Arrow's account of the others."""
+    limits.check_shape(0, width)
+    names, others = [str(position) for position in range(width)], []
 
-    def measured() -> Iterator[list[str]]:
-        for row in _rows(data, separator, spaced):
-            widths.append(len(row))
-            yield row
+    def set_apart(row: Any) -> str:
+        others.append(row)
+        return "skip"
 
-    return columns_of(measured()), np.asarray(widths)
+    def parse(handler: Any) -> Any:
+        return csv.read_csv(
+            pa.py_buffer(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
+            csv.ReadOptions(column_names=names, use_threads=handler is None, block_size=block + 2),
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=b'"' in data,
+                ignore_empty_lines=False,
+                invalid_row_handler=handler,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
 
-
-def _rows(data: bytes, separator: str, spaced: bool) -> Iterator[list[str]]:
-    def lines() -> Iterator[str]:
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-        while line := text.readline(limits.MAX_LINE_LENGTH + 1):
-            limits.check_line_length(len(line))
-            yield line
-
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH + 1))
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=spaced, strict=True)
-    start = 1
     try:
-        for row in reader:
-            yield row
-            start = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            limits.check_cell_length(limits.MAX_CELL_LENGTH + 1)
+        return parse(None), []
+    except pa.ArrowInvalid:  # Only a single thread can number the rows that it sets apart.
+        return parse(set_apart), others
+
+
+def _with_other_rows(table: Any, others: list[Any], separator: str, block: int) -> tuple[Any, Ints]:
+    """Put titles, notes and ragged rows back in their places. Cells beyond the end of a row are null."""
+    widths = np.full(table.num_rows + len(others), table.num_columns)
+    by_width = defaultdict(list)
+    for row in others:
+        by_width[row.actual_columns].append(row.text)
+        widths[row.number - 1] = row.actual_columns
+    limits.check_shape(len(widths), widths.max())
+    parts = {table.num_columns: table}
+    for width, texts in by_width.items():
+        parts[width] = _parse("\n".join([*texts, ""]).encode(), separator, width, block)[0]
+    joined = pa.concat_tables([parts[width] for width in sorted(parts)], promote_options="default")
+    return joined.take(np.argsort(np.argsort(widths, kind="stable"))), widths
+
+
+def _check_quotes(data: bytes, separator: str, start: int = 0) -> None:
+    """Arrow lets an open quote swallow the rows below it."""
+    mark = re.escape(separator.encode())
+    sound = re.compile(rb'(?:[^"]++|(?<=[^%s\r\n])"|%s *(?![^%s\r\n]))*+' % (mark, _QUOTED, mark))
+    if (end := sound.match(data, start).end()) < len(data):  # type: ignore[union-attr]
+        line = np.searchsorted(line_starts(data), end, side="right")
         raise InputError(
-            f'Line {start:,} has a quote that is left open or misplaced. Inside a quoted cell, write " as "".'
-        ) from error
+            f'Line {line:,} has a quote that is left open or misplaced. Inside a quoted cell, write " as "".'
+        )

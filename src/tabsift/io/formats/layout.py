@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io.grid import Cells, Decision, Grid
@@ -12,9 +13,12 @@ from tabsift.io.options import ReadOptions
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table.kinds import MISSING_MARKERS
+from tabsift.table.values.units import named_unit
+from tabsift.table.written import PLAINLY, Written
 
 #: The layout is judged on this many rows and columns.
-_SAMPLE = 200
+_SAMPLE, _SAMPLE_COLUMNS = 200, 50
+_BRACKETED = re.compile(r"\(.*\)|\[.*\]|[-–—]*")
 _FIGURE = re.compile(r"[\W\d]*\d(?:[eE][+-]?\d+)?\W*")
 _TOTALS = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(ergebnis)?|average|mean|median)( ?\(.*\))?:?",
@@ -24,11 +28,9 @@ _TOTALS = re.compile(
 
 def find_table(columns: list[Any], options: ReadOptions, widths: Ints | None = None) -> Grid:
     """Name the columns and keep the rows of data. `widths` counts the cells of rows that can be ragged."""
-    filled = sum(_filled(column).astype(np.int32) for column in columns)
-    rows = np.flatnonzero(filled)
-    if not len(rows):
+    if not columns or not len(rows := _filled_rows(columns)):
         raise InputError("It is empty.")
-    sheet = _Sheet(columns, np.asarray(filled), widths)
+    sheet = _Sheet(columns, widths)
     header = sheet.find_header(rows) if options.header_row is None else options.header_row - 1
     if options.header_row and header not in rows:
         raise InputError(f"Row {options.header_row} is empty, so it cannot be the --header-row.")
@@ -45,10 +47,15 @@ def find_table(columns: list[Any], options: ReadOptions, widths: Ints | None = N
     rows = rows[rows > header]
     if n_empty := len(rows) and int(rows[-1] - max(header + 1, rows[0] * (header < 0)) + 1 - len(rows)):
         decisions.append(Decision("empty rows", f"{n_empty:,} skipped, and not counted as data rows", ""))
+    units: dict[int, str] = {}
     if options.totals != "keep":
         for what, left_out in sheet.extras(header, rows, options.totals == "drop").items():
             if len(left_out):
                 rows = rows[~np.isin(rows, left_out)]
+                if what == "units":
+                    units = {
+                        j: named_unit(column[left_out[0]].as_py() or "") for j, column in enumerate(columns)
+                    }
                 numbers = listing([row + 1 for row in sorted(left_out)])
                 decisions.append(Decision(what, f"row {numbers} left out", "--totals keep", True))
     if len(rows):
@@ -59,20 +66,32 @@ def find_table(columns: list[Any], options: ReadOptions, widths: Ints | None = N
     for position, (name, column) in enumerate(zip(names, columns, strict=True)):
         cells = column[rows[0] : rows[-1] + 1] if unbroken else column.take(rows)
         if (name and header >= 0) or _filled(cells).any():
-            kept.append(Cells(name or f"unnamed {position + 1}", cells))
-    return Grid(kept, decisions)
+            # Below a % in a row of units, 12 is read as 12, so it is no percentage in the sense of 12%.
+            written = PLAINLY if units.get(position, "") in ("", "%") else Written(units[position])
+            kept.append(Cells(name or f"unnamed {position + 1}", cells, position=position, written=written))
+    return Grid(kept, decisions, rows)
 
 
 class _Sheet:
-    def __init__(self, columns: list[Any], filled: Ints, widths: Ints | None) -> None:
-        self.columns, self.filled, self.widths = columns, filled, widths
-        half = _SAMPLE // 2
-        self.sampled = columns if len(columns) <= _SAMPLE else columns[:half] + columns[-half:]
+    def __init__(self, columns: list[Any], widths: Ints | None) -> None:
+        self.columns, self.widths = columns, widths
+        half = _SAMPLE_COLUMNS // 2
+        self.sampled = columns if len(columns) <= _SAMPLE_COLUMNS else columns[:half] + columns[-half:]
+        self.seen: dict[int, tuple[str, ...]] = {}
+
+    def filled(self, rows: Any) -> Ints:
+        """How many cells of each row hold something."""
+        chosen = pa.array(np.atleast_1d(rows), pa.int64())
+        return np.sum([_filled(column.take(chosen)) for column in self.columns], axis=0)
 
     def cells(self, rows: Any) -> list[list[str]]:
         """The sampled columns' trimmed cells in these rows."""
-        chosen = np.asarray(rows, dtype=np.intp)
-        return [[(cell or "").strip() for cell in column.take(chosen).to_pylist()] for column in self.sampled]
+        chosen = np.asarray(rows, dtype=np.intp).tolist()
+        if new := [row for row in chosen if row not in self.seen]:
+            taken = (column.take(pa.array(new)).to_pylist() for column in self.sampled)
+            trimmed = ([(cell or "").strip() for cell in column] for column in taken)
+            self.seen.update(zip(new, zip(*trimmed, strict=True), strict=True))
+        return [[self.seen[row][position] for row in chosen] for position in range(len(self.sampled))]
 
     def row(self, row: int) -> list[str]:
         return [cell for (cell,) in self.cells([row])]
@@ -92,7 +111,7 @@ class _Sheet:
             apart = head[index] > head[index - 1] + 1 or self.row(head[index - 1])[0].startswith("# ")
             if apart and wide[index] and self.names_figures(head[index], head[index + 1 :]):
                 return int(head[first if self.row(head[index]) == self.row(head[first]) else index])
-        if first and self.filled[head[first - 1]] > 1 and self.is_data(head[first], head[first + 1 :]):
+        if first and self.filled(head[first - 1])[0] > 1 and self.is_data(head[first], head[first + 1 :]):
             first -= 1  # A header with names missing.
         return int(head[first])
 
@@ -139,7 +158,8 @@ class _Sheet:
         """Those of `rows` that repeat this row."""
         for column in self.sampled:
             same = pc.equal(column.take(rows).fill_null(""), column[row].as_py() or "")
-            rows = rows[np.asarray(same, dtype=bool)]
+            if not len(rows := rows[np.asarray(same, dtype=bool)]):
+                break
         return rows
 
     def extras(self, header: int, rows: Ints, drop_last: bool) -> dict[str, Any]:
@@ -150,8 +170,7 @@ class _Sheet:
         figures = self.figures(rows[1:-1])
         if header >= 0:
             found["repeated header"] = self.copies(header, rows)
-            unitless = set(self.row(rows[0])) <= {"", "-"}
-            if len(rows) > 5 and (unitless or self.names_figures(rows[0], rows[1:])):
+            if len(rows) > 5 and self._is_units(rows[0], rows[1:]):
                 found["units"].append(rows[0])
         for index in range(len(rows) - 1, max(1, len(rows) - 20), -1):
             row = rows[index]
@@ -165,6 +184,21 @@ class _Sheet:
                 break
         return found
 
+    def _is_units(self, row: int, below: Ints) -> bool:
+        """Whether a first row describes the columns. A row of data can have a word among its figures too."""
+        cells = self.row(row)
+        if set(cells) <= {"", "-"}:
+            return len(self.sampled) == len(self.columns)
+        if not self.names_figures(row, below):
+            return False
+        figures = self.figures(below)
+        above = [cell for cell, figure in zip(cells, figures, strict=True) if figure]
+        beside = [cell for cell, figure in zip(cells, figures, strict=True) if not figure]
+        has_no_label = all(map(_BRACKETED.fullmatch, beside))
+        names_units = all(_BRACKETED.fullmatch(cell) or named_unit(cell) for cell in above)
+        describes_all = len(set(above)) > 1 and all(map(_is_known, above))
+        return has_no_label or names_units or describes_all
+
     def _is_totals(self, row: int, above: Ints, figures: list[bool]) -> bool:
         words = [
             (j, cell) for j, cell in enumerate(self.row(row)) if _is_known(cell) and not _is_figure(cell)
@@ -175,14 +209,17 @@ class _Sheet:
         position, word = words[0]
         recurs = self.sampled[position].take(above).index(word).as_py() >= 0
         # A row that fills every column, its label too, is data unless its word stands among figures.
-        return not recurs and (figures[position] or self.filled[row] < self.filled[above[:_SAMPLE]].max())
+        return not recurs and (figures[position] or self.filled(row)[0] < self.filled(above[:_SAMPLE]).max())
 
     def _is_note(self, row: int, rows: Ints, figures: list[bool]) -> bool:
         """Whether a last row is a lone remark, and not a row of data with cells missing."""
-        if self.filled[row] > 1 or np.median(self.filled[rows[:_SAMPLE]]) < 2:
+        if sum(map(bool, self.row(row))) > 1:
+            return False
+        filled = self.filled(rows := rows[-_SAMPLE:])
+        if filled[-1] > 1 or np.median(filled) < 2:
             return False
         position, cell = max(enumerate(self.row(row)), key=lambda found: found[1])
-        last_full = rows[self.filled[rows] > 1][-1]
+        last_full = rows[filled > 1][-1]
         apart = row - last_full > (rows > last_full).sum()
         remark = cell.startswith(("#", "```", "\x1a", "(", "*")) or ": " in cell
         return _is_known(cell) and not _is_figure(cell) and bool(apart or remark or figures[position])
@@ -200,7 +237,8 @@ class _Sheet:
             ragged |= _filled(column)[rows]
         # A stray separator shifts a row's cells, even if that pushes out only an empty one.
         if (self.widths[rows] == width).mean() > 0.5:
-            ragged |= (self.widths[rows] > width) & (self.filled[rows] < width)
+            wider = self.widths[rows] > width
+            ragged[wider] |= self.filled(rows[wider]) < width
         if ragged.any():
             row = rows[ragged.argmax()]
             others = f" In all, {ragged.sum():,} rows differ." if ragged.sum() > 1 else ""
@@ -209,6 +247,15 @@ class _Sheet:
                 f"{width}.{others} Quote any cell that holds the separator, "
                 "or check --separator and --header-row."
             )
+
+
+def _filled_rows(columns: list[Any]) -> Ints:
+    is_filled = _filled(columns[0])
+    for column in columns[1:]:
+        if not len(empty := np.flatnonzero(~is_filled)):
+            break
+        is_filled[empty] = _filled(column.take(empty))
+    return np.flatnonzero(is_filled)
 
 
 def _filled(column: Any) -> Mask:

@@ -1,32 +1,44 @@
 """Read each column as numbers, dates or categories, letting the whole file settle what one column cannot."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from tabsift.io.grid import Cells, Decision, Grid, matches
+from tabsift.io.grid import Cells, Decision, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.io.values.categories import as_categories
-from tabsift.io.values.dates import read_dates
-from tabsift.io.values.distinct import Distinct, Readings
+from tabsift.io.values.codes import digits_are_codes, is_mostly_numbers, strays_show_codes
+from tabsift.io.values.distinct import Distinct
 from tabsift.io.values.missing import are_answers, marked_missing
-from tabsift.io.values.numbers import are_codes, read_numbers
-from tabsift.runtime.arrays import Floats, Mask
+from tabsift.io.values.patterns import read_declared_dates
+from tabsift.io.values.plain import Plain, read_plain_numbers
+from tabsift.runtime.arrays import Floats, Mask, Values
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table.durations import MOST_SLOTS, read_durations
-from tabsift.table.kinds import named_like_identifier, spells_numbers
-from tabsift.table.schema import Conventions, Kind
+from tabsift.table.kinds import LONGEST_EXACT
+from tabsift.table.schema import Conventions, Kind, Notation
+from tabsift.table.values.dates import read_dates
+from tabsift.table.values.durations import MOST_SLOTS, are_times_of_day, read_durations
+from tabsift.table.values.numbers import read_numbers
+from tabsift.table.values.readings import Readings, matches
+from tabsift.table.written import Written
 
 _SAMPLE = 300
-#: A column with this share of numbers is meant as numbers, and what else it holds is a mistake.
-_MEANT_SHARE = 0.8
 _CONVENTION = {Kind.NUMBER: ("decimal mark", "--decimal"), Kind.DATE: ("date order", "--date-order")}
 _WORDS = {".": "point", ",": "comma", "dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_START = {
+    Kind.NUMBER: re.compile(r"(?:\W|[A-Z]|kr|zł|Kč){0,8}\d"),
+    Kind.DATE: re.compile(r"(?=.{6})(?:[^\W\d_]{3,9}\W+){0,2}\d+(?:\W|[^\W\d]{2})"),
+}
+#: What each kind that the user, the file or a model fixes is read as.
+_READ_AS = {kind: kind for kind in (Kind.NUMBER, Kind.DATE, Kind.CATEGORY)} | {Kind.ORDERED: Kind.CATEGORY}
 
 
 @dataclass
@@ -38,12 +50,15 @@ class _Spelled:
     missing: Mask
     kind: Kind = Kind.CATEGORY
     readings: Readings | None = None
+    notation: Notation = Notation.PLAIN
 
-    @property
+    @cached_property
     def known(self) -> Any:
-        return self.distinct.spellings.filter(~self.missing)
+        return (
+            self.distinct.spellings.filter(~self.missing) if self.missing.any() else self.distinct.spellings
+        )
 
-    @property
+    @cached_property
     def markers(self) -> list[str]:
         return self.distinct.spellings.filter(self.missing & (self.distinct.counts > 0)).to_pylist()
 
@@ -65,7 +80,7 @@ def interpret(
     Parameters
     ----------
     kinds
-        Kinds that the user or a model fixes. An ignored column is never a cause for error.
+        Kinds that the user or a model fixes. An ignored column is never a cause for error, nor mentioned.
     categories
         The values that a model knows, by column.
     trained
@@ -74,10 +89,10 @@ def interpret(
     """
     trained = trained or Conventions()
     missing = trained.missing if options.missing is None else options.missing
-    options = replace(options, missing=missing, keep_case=options.keep_case or trained.keep_case)
+    keep_case = options.keep_case or (trained.keep_case and not options.merge_case)
+    options = replace(options, missing=missing, keep_case=keep_case)
     reader = _Reader(grid, options, kinds, categories or {}, trained)
     columns = reader.read()
-    pa.default_memory_pool().release_unused()
     decisions = grid.decisions + reader.decisions()
     decimal = "," if "," in reader.followed[Kind.NUMBER] else None
     orders = list(reader.followed[Kind.DATE])
@@ -104,151 +119,181 @@ class _Reader:
         self.remarks: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
 
     def read(self) -> list[Cells]:
-        meanings: dict[str, pd.Series] = {}
-        waiting, percentages = [], set()
+        plain = read_plain_numbers(list(filter(self._may_be_plain, self.grid.columns)), self.options.missing)
+        done: dict[str, Cells] = {}
+        waiting = []
         for cells in self.grid.columns:
-            if (typed := self._typed(cells)) is not None:
-                meanings[cells.name] = typed
+            if cells.name in plain:
+                done[cells.name] = self._plain(cells, plain[cells.name])
+            elif (typed := self._typed(cells)) is not None:
+                done[cells.name] = typed
                 if cells.stored.null_count:
                     self.gaps_among_numbers.add("")
-                continue
-            column = self._spelled(cells)
-            if column.readings is not None:
-                self.gaps_among_numbers.update(column.markers)
-                self.evident[column.kind].update(filter(None, [column.readings.evident]))
-                if column.readings.is_percentage:
-                    percentages.add(cells.name)
-            if column.readings is None or (column.readings.ambiguous.any() and not column.readings.evident):
+            elif (column := self._spelled(cells)).readings is None:
                 waiting.append(column)
             else:
-                meanings[cells.name] = self._meaning(column)
-        meanings |= {column.cells.name: self._meaning(column) for column in waiting}
-        asked = {name for name, kind in self.kinds.items() if kind is Kind.CATEGORY} - set(self.categories)
-        return [
-            replace(
-                cells,
-                meaning=meanings[cells.name],
-                kind=Kind.CATEGORY if cells.name in asked else cells.kind,
-                is_percentage=cells.name in percentages,
-            )
-            for cells in self.grid.columns
-        ]
+                self.gaps_among_numbers.update(column.markers)
+                self.evident[column.kind].update(filter(None, [column.readings.evident]))
+                if column.readings.ambiguous.any() and not column.readings.evident:
+                    waiting.append(column)
+                else:
+                    done[cells.name] = self._meaning(column)
+        done |= {column.cells.name: self._meaning(column) for column in waiting}
+        for name, kind in self.kinds.items():
+            if kind is Kind.CATEGORY and name in done and name not in self.categories:
+                done[name] = replace(done[name], kind=kind)
+        return [done[cells.name] for cells in self.grid.columns]
 
     def decisions(self) -> list[Decision]:
         made = []
         for kind, followed in self.followed.items():
             topic, option = _CONVENTION[kind]
-            made += [
-                Decision(topic, f"{_WORDS[way]}, in {listing(names, 4)}", option)
-                for way, names in followed.items()
-            ]
+            for way, names in followed.items():
+                if shown := [repr(name) for name in names if self.kinds.get(name) is not Kind.IGNORED]:
+                    made.append(Decision(topic, f"{_WORDS[way]}, in {listing(shown, 4)}", option))
         if gaps := sorted((self.gaps | self.gaps_among_numbers) - {""}):
             made.append(Decision("missing cells", f"marked {listing(list(map(repr, gaps)))}", "--missing"))
         if lapsed := [repr(m) for m in self.trained.missing or () if m not in (self.options.missing or ())]:
             choice = f"no longer marked {listing(lapsed)} as in training, since --missing replaces that list"
             made.append(Decision("missing cells", choice, "", notable=True))
+        for cells in self.grid.columns:
+            if cells.fault and self.kinds.get(cells.name) is not Kind.IGNORED:
+                made.append(Decision("set aside", f"{cells.name!r} {cells.fault}", "", notable=True))
         for (topic, option, notable), said in self.remarks.items():
             made.append(Decision(topic, listing(said, 4), option, notable))
         return made
 
-    def _kind(self, cells: Cells) -> Kind | None:
-        """The kind that is fixed for a column, by the user or else by the file."""
-        return next(
-            (kind for kind in (self.kinds.get(cells.name), cells.kind) if kind and kind.is_feature), None
-        )
+    def _remark(self, cells: Cells, topic: str, option: str, said: str, notable: bool = False) -> None:
+        if self.kinds.get(cells.name) is not Kind.IGNORED:
+            self.remarks[topic, option, notable].append(said)
 
-    def _typed(self, cells: Cells) -> pd.Series | None:
-        """A Parquet column whose own type says what it means."""
+    def _kind(self, cells: Cells) -> Kind | None:
+        """What a column must be read as, by the word of the user or else of the file."""
+        if (given := self.kinds.get(cells.name)) is Kind.TEXT:
+            return Kind.CATEGORY
+        return _READ_AS.get(given) or _READ_AS.get(cells.kind)  # type: ignore[arg-type]
+
+    def _may_be_plain(self, cells: Cells) -> bool:
+        is_string = pa.types.is_string(cells.stored.type) and not (cells.is_text or cells.shows_percent)
+        return is_string and self._kind(cells) in (None, Kind.NUMBER)
+
+    def _plain(self, cells: Cells, plain: Plain) -> Cells:
+        if plain.has_point:
+            self.evident[Kind.NUMBER].add(".")
+            self.followed[Kind.NUMBER]["."].append(cells.name)
+        self.gaps_among_numbers.update(plain.markers)
+        written = replace(cells.written, gaps=gaps) if (gaps := _named(plain.markers)) else cells.written
+        return replace(cells, meaning=self._without_sentinels(plain.numbers), written=written)
+
+    def _typed(self, cells: Cells) -> Cells | None:
+        """A column whose own type says what it means."""
         stored, kind = cells.stored, self._kind(cells)
-        if (pa.types.is_timestamp(stored.type) or pa.types.is_date(stored.type)) and kind in (
-            None,
-            Kind.DATE,
-        ):
-            return stored.cast("timestamp[ms]", safe=False).to_pandas()
-        if pa.types.is_duration(stored.type) and kind in (None, Kind.NUMBER):
-            return stored.to_pandas().dt.total_seconds()
-        if cells.is_numeric and kind in (None, Kind.NUMBER):
-            exact = pa.types.is_integer(stored.type) and not stored.null_count
-            return self._without_sentinels(
-                (stored if exact else stored.cast("float64", safe=False)).to_pandas()
-            )
+        if cells.kind is Kind.NESTED and kind is None:
+            return replace(cells, meaning=pd.arrays.ArrowExtensionArray(stored))
+        if kind in (None, Kind.DATE):
+            if getattr(stored.type, "extension_name", "") == "pandas.period":
+                stored = pa.array(stored.to_pandas().dt.to_timestamp())
+            if pa.types.is_timestamp(stored.type) or pa.types.is_date(stored.type):
+                moments = stored.cast("timestamp[ms]", safe=False)
+                return replace(cells, meaning=moments.to_numpy(zero_copy_only=False, writable=True))
+        if kind in (None, Kind.NUMBER):
+            if pa.types.is_duration(stored.type):
+                seconds = stored.to_pandas().dt.total_seconds().to_numpy(copy=True)
+                return replace(cells, meaning=seconds, written=Written(notation=Notation.DURATION))
+            if cells.is_numeric and (kind or not _has_long_codes(stored)):
+                exact = pa.types.is_integer(stored.type) and not stored.null_count
+                numbers = stored if exact else stored.cast("float64", safe=False)
+                meaning = numbers.to_numpy(zero_copy_only=False, writable=True)
+                return replace(cells, meaning=self._without_sentinels(meaning))
         return None
 
     def _spelled(self, cells: Cells) -> _Spelled:
         distinct = Distinct.of(cells)
         column = _Spelled(cells, distinct, marked_missing(distinct.spellings, self.options.missing))
         fixed, known = self._kind(cells), column.known
-        if fixed is Kind.CATEGORY or not (fixed or matches(known[:_SAMPLE], r"(?s).*\pN.*").any()):
+        if fixed is Kind.CATEGORY:
             return column
         may_be_times = fixed is Kind.NUMBER or (not fixed and len(known) > MOST_SLOTS)
         if (
             may_be_times
-            and matches(known[:1], ".*:.*").any()
-            and (seconds := read_durations(known.to_pandas())) is not None
+            and any(":" in text for text in known[:1].to_pylist())
+            and (seconds := read_durations(times := known.to_pandas())) is not None
         ):
-            self.remarks["times, in seconds", "--categorical", False].append(repr(cells.name))
-            return replace(column, kind=Kind.NUMBER, readings=Readings({".": seconds, ",": seconds}))
+            self._remark(cells, "times", "--categorical", repr(cells.name))
+            notation = Notation.CLOCK if are_times_of_day(times, seconds) else Notation.DURATION
+            readings = Readings({".": seconds, ",": seconds})
+            return replace(column, kind=Kind.NUMBER, readings=readings, notation=notation)
         for kind in [fixed] if fixed else [Kind.NUMBER, Kind.DATE]:
-            if (
-                not fixed
-                and len(known) > _SAMPLE
-                and self._readings(cells, kind, known[:_SAMPLE]).readable.mean() < 0.5
-            ):
+            if not fixed and not self._may_hold(kind, cells, known):
                 continue
             readings = self._readings(cells, kind, known)
-            if not fixed and kind is Kind.NUMBER and readings.readable.any() and self._are_codes(known):
-                self.remarks["codes, not numbers", "--numeric", False].append(repr(cells.name))
+            may_be_codes = not fixed and kind is Kind.NUMBER and readings.readable.any()
+            if may_be_codes and digits_are_codes(cells, known, self.grid.arrow_schema is not None):
+                self._remark(cells, "codes, not numbers", "--numeric", repr(cells.name))
                 break
             if readings.readable.all() and not readings.fault:
                 return replace(column, kind=kind, readings=readings)
-            if self.kinds.get(cells.name) is not Kind.IGNORED and (fixed or _is_meant(column, readings)):
-                fault = readings.fault or f"holds {kind}s, but has {column.example(~readings.readable)}"
-                raise InputError(
-                    f"Column {cells.name!r} {fault}. Correct the file, name the text with --missing, "
-                    "or give the column to --categorical or --ignore."
-                )
+            counts = distinct.counts[~column.missing]
+            if self.kinds.get(cells.name) is Kind.IGNORED or not (
+                fixed or is_mostly_numbers(cells.name, counts, readings)
+            ):
+                continue
+            if may_be_codes and strays_show_codes(cells.name, known, counts, readings):
+                self._remark(cells, "codes, not numbers", "--numeric with --missing", repr(cells.name), True)
+                break
+            fault = readings.fault or f"holds {kind}s, but has {column.example(~readings.readable)}"
+            raise InputError(
+                f"Column {cells.name!r} {fault}. Correct the file, name the text with --missing, "
+                "or give the column to --categorical or --ignore."
+            )
         return column
 
-    def _are_codes(self, text: Any) -> bool:
-        # Parquet has types, so a few whole numbers stored as text were meant as text.
-        typed = self.grid.arrow_schema is not None and bool(matches(text, r"\d+").all())
-        return are_codes(text) or (typed and not spells_numbers(text[:_SAMPLE].to_pandas()))
+    def _may_hold(self, kind: Kind, cells: Cells, known: Any) -> bool:
+        """A quick look at some spellings, which spares most columns of text a full reading."""
+        sample = known[:_SAMPLE]
+        if not any(map(_START[kind].match, sample.to_pylist())):
+            return False
+        return len(known) <= _SAMPLE or self._readings(cells, kind, sample).readable.mean() >= 0.5
 
     def _readings(self, cells: Cells, kind: Kind, text: Any) -> Readings:
         if kind is Kind.NUMBER:
             return read_numbers(text)
+        if cells.date_pattern:
+            return read_declared_dates(text, cells.date_pattern)
         if self.options.date_order is None and self.trained.date_order == "ymd":
             # 24/01/02 would pass for day first, so no ambiguity would ever call on the model's order.
-            readings = read_dates(text, "ymd", cells.date_pattern)
+            readings = read_dates(text, "ymd")
             if readings.readable.all():
                 return readings
-        return read_dates(text, self.options.date_order, cells.date_pattern)
+        return read_dates(text, self.options.date_order)
 
-    def _meaning(self, column: _Spelled) -> pd.Series:
-        if column.readings is None:
+    def _meaning(self, column: _Spelled) -> Cells:
+        cells, readings = column.cells, column.readings
+        if readings is None:
             return self._categories(column)
-        convention = self._convention(column, column.readings)
-        if convention is None and column.readings.ambiguous.any():
-            if self.kinds.get(column.cells.name) is Kind.IGNORED:
+        convention = self._convention(column, readings)
+        if convention is None and readings.ambiguous.any():
+            if self.kinds.get(cells.name) is Kind.IGNORED:
                 return self._categories(column)
             choices = (
                 "--decimal . or --decimal ," if column.kind is Kind.NUMBER else "--date-order dmy or mdy"
             )
             raise InputError(
-                f"Column {column.cells.name!r} has {column.example(column.readings.ambiguous)}, "
+                f"Column {cells.name!r} has {column.example(readings.ambiguous)}, "
                 "which can be read in two ways, and the file does not settle its "
                 f"{_CONVENTION[column.kind][0]}. Give {choices}."
             )
         if convention is not None:
-            self.followed[column.kind][convention].append(repr(column.cells.name))
+            self.followed[column.kind][convention].append(cells.name)
         values = np.full(len(column.missing) + 1, np.nan)
-        values[:-1][~column.missing] = column.readings.values(convention)
-        cells = values[column.distinct.codes]
+        values[:-1][~column.missing] = readings.values(convention)
         if column.kind is Kind.DATE:
-            return pd.Series(cells.astype("datetime64[ms]"))
-        return self._without_sentinels(
-            pd.Series(cells.astype(np.int64) if _are_whole(cells) else cells, copy=False)
-        )
+            meaning = values.astype("datetime64[ms]")[column.distinct.codes]
+        else:
+            numbers = values[column.distinct.codes]
+            meaning = self._without_sentinels(numbers.astype(np.int64) if _are_whole(numbers) else numbers)
+        written = Written(readings.unit or cells.written.unit, column.notation, gaps=_named(column.markers))
+        return replace(cells, meaning=meaning, written=written)
 
     def _convention(self, column: _Spelled, readings: Readings) -> str | None:
         """The decimal mark or date order, by the strongest evidence that there is."""
@@ -278,46 +323,64 @@ class _Reader:
         topic, option = _CONVENTION[column.kind]
         example = column.known.filter(readings.ambiguous)[0].as_py()
         said = f"{_WORDS[convention]} for {example!r} in {column.cells.name!r}{why}"
-        self.remarks[f"likely {topic}", option, True].append(said)
+        self._remark(column.cells, f"likely {topic}", option, said, notable=True)
         return convention
 
-    def _categories(self, column: _Spelled) -> pd.Series:
-        name, spellings = column.cells.name, column.distinct.spellings
-        declared = self.categories.get(name, column.cells.declared)
+    def _categories(self, column: _Spelled) -> Cells:
+        cells, name = column.cells, column.cells.name
+        declared = self.categories.get(name, cells.declared)
         missing, markers = column.missing.copy(), column.markers
         if self.options.missing is None and markers:
             if declared:
                 real = [marker in declared for marker in markers]
             else:
-                gaps = self.gaps_among_numbers | ({""} if column.cells.stored.null_count else set())
+                gaps = self.gaps_among_numbers | ({""} if cells.stored.null_count else set())
                 real = are_answers(markers, column.known[:_SAMPLE].to_pylist(), gaps)
                 for marker in np.compress(real, markers).tolist():
-                    self.remarks["real categories", "--missing", False].append(f"{marker!r} in {name!r}")
+                    self._remark(cells, "real categories", "--missing", f"{marker!r} in {name!r}")
             missing[missing & (column.distinct.counts > 0)] = np.logical_not(real)
-        self.gaps.update(spellings.filter(missing & (column.distinct.counts > 0)).to_pylist())
-        series, merged = as_categories(column.distinct, missing, declared, self.options.keep_case)
-        if self.kinds.get(name) is not Kind.IGNORED:
-            for typed, meant in merged:
-                self.remarks["spellings", "--keep-case", True].append(f"{typed!r} as {meant!r} in {name!r}")
-        return series
+            markers = [marker for marker, is_real in zip(markers, real, strict=True) if not is_real]
+        self.gaps.update(markers)
+        is_prose = self.kinds.get(name) is Kind.TEXT
+        options = replace(self.options, keep_case=True, merge_case=False) if is_prose else self.options
+        meaning, spellings, merger = as_categories(column.distinct, missing, declared, options)
+        merged = tuple(pair for pair in zip(spellings, merger.meant, strict=True) if pair[0] != pair[1])
+        for typed, meant in merged:
+            self._remark(cells, "spellings", "--keep-case", f"{typed!r} as {meant!r} in {name!r}", True)
+        for one, other in merger.apart:
+            self._remark(cells, "kept apart", "--merge-case", f"{one!r} and {other!r} in {name!r}", True)
+        doubt = ""
+        if merger.unclear:
+            doubt = (
+                "has both {!r} and {!r}, and both are common. ".format(*merger.unclear[0])
+                + "Give --merge-case if they are one class, or --keep-case if they are two."
+            )
+        if cells.kind is Kind.ORDERED and self.kinds.get(name) is None:
+            meaning = meaning.as_ordered()
+        return replace(
+            cells, meaning=meaning, written=Written(spellings=merged, gaps=_named(markers)), doubt=doubt
+        )
 
-    def _without_sentinels(self, numbers: pd.Series) -> pd.Series:
+    def _without_sentinels(self, numbers: Values) -> Values:
         """Empty the cells that equal a number given to ``--missing``, however they spell it."""
         if not self.options.missing:
             return numbers
-        return numbers.mask(numbers.isin(pd.to_numeric(pd.Series(self.options.missing), errors="coerce")))
+        are_sentinels = np.isin(numbers, self._sentinels)
+        return np.where(are_sentinels, np.nan, numbers) if are_sentinels.any() else numbers
+
+    @cached_property
+    def _sentinels(self) -> Floats:
+        return pd.to_numeric(pd.Series(self.options.missing), errors="coerce").to_numpy()
 
 
-def _is_meant(column: _Spelled, readings: Readings) -> bool:
-    """Whether a column is measurements with a few mistakes, rather than codes or ranks such as 1, 2, 3+."""
-    counts = column.distinct.counts[~column.missing]
-    values = readings.values(None)[readings.readable]
-    if counts[readings.readable].sum() < _MEANT_SHARE * counts.sum() or named_like_identifier(
-        column.cells.name
-    ):
-        return False
-    return len(values) > 10 or not _are_whole(values)
+def _named(markers: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, markers))
+
+
+def _has_long_codes(stored: Any) -> bool:
+    is_whole = pa.types.is_integer(stored.type) or getattr(stored.type, "scale", None) == 0
+    return is_whole and any(abs(end or 0) >= LONGEST_EXACT for end in pc.min_max(stored).as_py().values())
 
 
 def _are_whole(values: Floats) -> bool:
-    return bool((np.abs(values) < 2**53).all() and (values == np.floor(values)).all())
+    return bool((np.abs(values) < LONGEST_EXACT).all() and (values == np.floor(values)).all())

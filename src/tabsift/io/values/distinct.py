@@ -1,16 +1,16 @@
-"""A column's distinct spellings, on which all inference runs, and the ways that they can be read."""
+"""A column's distinct spellings, on which all inference runs."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from tabsift.io.grid import Cells
-from tabsift.runtime.arrays import Floats, Ints, Mask
+from tabsift.runtime.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,56 +34,3 @@ class Distinct:
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.spellings) + 1)[1:].astype(np.int32)
-
-
-@dataclass(frozen=True, eq=False)
-class Readings:
-    """Spellings as numbers under each convention, such as a decimal mark. NaN is one that it cannot read.
-
-    Attributes
-    ----------
-    usual
-        The convention to follow if nothing in the file speaks for another.
-    fault
-        Why the values cannot be compared, though each can be read.
-    is_percentage
-        Whether they are written as 12%.
-    """
-
-    under: dict[str, Floats]
-    usual: str | None = None
-    fault: str = ""
-    is_percentage: bool = False
-
-    @cached_property
-    def readable(self) -> Mask:
-        return ~np.logical_and.reduce([np.isnan(values) for values in self.under.values()])
-
-    @cached_property
-    def ambiguous(self) -> Mask:
-        return np.asarray(reduce(np.fmax, self.under.values()) > reduce(np.fmin, self.under.values()))
-
-    @cached_property
-    def fitting(self) -> list[str]:
-        """The conventions that read everything that any of them reads."""
-        return [name for name, values in self.under.items() if not np.isnan(values[self.readable]).any()]
-
-    @property
-    def evident(self) -> str | None:
-        return self.fitting[0] if len(self.fitting) == 1 else None
-
-    def values(self, convention: str | None) -> Floats:
-        """Read by this convention, and by another only where it cannot."""
-        ordered = [self.under[name] for name in sorted(self.under, key=lambda name: name != convention)]
-        return reduce(lambda best, other: np.where(np.isnan(best), other, best), ordered)
-
-
-def as_floats(text: Any, valid: Mask) -> Floats:
-    """Digits as numbers, with NaN where they are not valid."""
-    return np.asarray(pc.if_else(valid, text, "nan").cast("float64"))
-
-
-def parts_of(text: Any, pattern: str) -> dict[str, Any]:
-    """Each named group of a pattern that matches from end to end. All are empty where it does not."""
-    found = pc.extract_regex(text, f"^{pattern}$")
-    return {field.name: part.fill_null("") for field, part in zip(found.type, found.flatten(), strict=True)}

@@ -7,18 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tabsift.io.grid import matches
-from tabsift.io.values.distinct import Readings, as_floats, parts_of
+from tabsift.table.values.readings import Readings, as_floats, matches, parts_of
+from tabsift.table.values.units import CURRENCY, MEASURE, standard_unit
 
-_CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
-_MEASURE = (
-    r"%|[kmμ]?g|lbs?|oz|[kcm]?m[23]?|ft|in|mi|m?[lL]|m?s|h|°[CF]?|kWh?|km/h|mph|kcal|mmHg|bpm|kg/m2"
-    r"|(?:[mμnp]?(?:g|mol)|I?U|mEq)/[dm]?[lL]|(?:sec|second|min|minute|hr|hour|day|week|month|yr|year)s?"
-)
 _DECORATED = (
-    rf"(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY}|) ?(?P<inner>[-+(]?)"
+    rf"(?P<sign>[-+(]?) ?(?P<before>{CURRENCY}|) ?(?P<inner>[-+(]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<power>[eE][+-]?\d+|)"
-    rf" ?(?P<after>{_CURRENCY}|{_MEASURE}|)(?P<end>[-)]?)"
+    rf" ?(?P<after>{CURRENCY}|{MEASURE}|)(?P<end>[-)]?)"
 )
 _SAMPLE = 500
 
@@ -52,16 +47,13 @@ def read_numbers(text: Any) -> Readings:
     readings = Readings(under)
     units = pc.binary_join_element_wise(part["before"], part["after"], "")
     used = set(units.filter(readings.readable & (readings.values(None) != 0)).unique().to_pylist())
-    used = {unit.removesuffix("s") or unit for unit in used} - (set() if "%" in used else {""})
+    used = set(map(standard_unit, used)) - (set() if "%" in used else {""})
     fault = (
         f"mixes the units {' and '.join(sorted(unit or 'none' for unit in used))}" if len(used) > 1 else ""
     )
-    return Readings(under, _usual_mark(part["digits"], units, readings), fault, is_percentage=used == {"%"})
-
-
-def are_codes(text: Any) -> bool:
-    """Whether whole numbers have leading zeros, or more digits than a float keeps."""
-    return bool(matches(text, r"0\d+|\d{16,}").any()) and not matches(text, r".*[.,].*").any()
+    return Readings(
+        under, _usual_mark(part["digits"], units, readings), fault, unit="" if fault else "".join(used)
+    )
 
 
 def _usual_mark(digits: Any, units: Any, readings: Readings) -> str | None:
@@ -70,6 +62,6 @@ def _usual_mark(digits: Any, units: Any, readings: Readings) -> str | None:
     if len(doubtful) == 0:
         return None
     # Money has no third decimal. And a writer who pads 1,250 with a zero would not write 7 without any.
-    money = matches(units.filter(readings.ambiguous), _CURRENCY).all()
+    money = matches(units.filter(readings.ambiguous), CURRENCY).all()
     grouping = money or (matches(doubtful, r".*0").any() and matches(digits, r"[1-9]\d{0,2}").any())
     return None if not grouping else "." if matches(doubtful, ".*,.*").all() else ","

@@ -6,12 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tabsift.io.grid import matches
-from tabsift.io.values.distinct import Readings, as_floats, parts_of
+from tabsift.table.values.readings import Readings, as_floats, matches, parts_of
 
 _MOMENT = (
     r"(?P<day>.{6,40}?)(?:(?:T|,? +)(?P<hour>[012]?\d):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:\.\d+)?))?"
@@ -23,21 +21,15 @@ _YEAR_LAST = re.compile(r"\d\d?([-/])\d\d?\1(\d\d|\d{4})|\d\d?\. ?\d\d?\. ?\d{4}
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
-_JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d"}
-_JAVA_FIELDS |= {"HH": "%H", "mm": "%M", "ss": "%S", "SSS": "%f", "'": ""}
 #: Births before 1969, where the C library turns, are far commoner in tables than plans for the 2040s.
 _CENTURY_TURN = "40"
 _EPOCH = dt.date(1970, 1, 1)
 
 
-def read_dates(text: Any, order: str | None = None, pattern: str | None = None) -> Readings:
-    """Each spelling with the day first and with the month first. `pattern` is an ARFF file's own format."""
-    with suppress(ValueError, re.error):
-        if pattern:
-            pattern = re.sub("|".join(_JAVA_FIELDS), lambda field: _JAVA_FIELDS[field[0]], pattern)
-            moments = pa.array(pd.to_datetime(text.to_pandas(), format=pattern)).cast("timestamp[ms]")
-        else:
-            moments = text.cast("timestamp[ms]")
+def read_dates(text: Any, order: str | None = None) -> Readings:
+    """Each spelling with the day first and with the month first."""
+    with suppress(pa.ArrowInvalid):
+        moments = text.cast("timestamp[ms]")
         return Readings(dict.fromkeys(("dmy", "mdy"), np.asarray(moments.cast("int64"), dtype=float)))
 
     part = parts_of(pc.utf8_normalize(text, "NFKC"), _MOMENT)

@@ -24,11 +24,16 @@ def read_durations(values: pd.Series) -> Floats | None:
     return 60 * (60 * (24 * np.nan_to_num(days) + hours) + minutes) + np.nan_to_num(seconds)
 
 
+def are_times_of_day(values: pd.Series, seconds: Floats) -> bool:
+    """Whether what `read_durations` has read lies within one day, and was not written with days."""
+    return bool(seconds.min() >= 0 and seconds.max() < 86_400) and "day" not in str(values.iloc[0])
+
+
 def show_seconds(seconds: float, is_clock: bool) -> str:
     """A time of day as 17:52, or a length of time as 2 days, 3:05:10."""
     minutes, micros = divmod(round(abs(seconds) * 1e6), 60_000_000)
     hours, minutes = divmod(minutes, 60)
-    sign, rest = "-" * (seconds < 0), f":{micros / 1e6:09.6f}".rstrip("0").removesuffix(".")
+    sign, rest = "-" if seconds < 0 else "", f":{micros / 1e6:09.6f}".rstrip("0").removesuffix(".")
     if is_clock:
         return f"{sign}{hours:02}:{minutes:02}{rest if micros else ''}"
     days, hours = divmod(hours, 24)

@@ -1,0 +1,59 @@
+"""`read_table` beside pandas with the pyarrow engine, on CSV files of several shapes.
+
+Run ``python -m benchmarks.reading [FOLDER]``. The Parquet tables of 100,000 rows or more in the folder are
+saved as CSV and read too.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import print_table
+from tabsift import make_loans, read_table
+
+REPEATS = 5
+
+
+def tables(folder):
+    rng = np.random.default_rng(0)
+
+    def labelled(cells):
+        return pd.DataFrame(cells).add_prefix("x").assign(label=rng.choice(["yes", "no"], len(cells)))
+
+    for n_rows in (100_000, 1_000_000):
+        X, y, *_ = make_loans(n_rows)
+        yield "loans", X.assign(label=y)
+    yield "decimals", labelled(rng.normal(size=(100_000, 20)).round(4))
+    yield "short and wide", labelled(rng.normal(size=(200, 5_000)).round(4))
+    yield "short and wide, counts", labelled(rng.poisson(20, size=(500, 1_000)))
+    for path in sorted(Path(folder).glob("*.parquet")) if folder else ():
+        if len(frame := pd.read_parquet(path)) >= 100_000:
+            yield path.stem, frame
+
+
+def seconds(work):
+    """The least processor time and the least wall time."""
+    times = []
+    for _ in range(REPEATS):
+        cpu, wall = time.process_time(), time.perf_counter()
+        work()
+        times.append((time.process_time() - cpu, time.perf_counter() - wall))
+    return np.min(times, axis=0)
+
+
+def measured(name, frame, path):
+    frame.to_csv(path, index=False)
+    ours = seconds(lambda: read_table(path, target=frame.columns[-1]))
+    theirs = seconds(lambda: pd.read_csv(path, engine="pyarrow"))
+    return name, "{:,} × {:,}".format(*frame.shape), ours[0], theirs[0], *(f"{r:.2f}×" for r in theirs / ours)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        header = ["Table", "Shape", "tabsift, CPU s", "pandas, CPU s", "Speed by CPU", "Speed by the clock"]
+        folder = sys.argv[1] if len(sys.argv) > 1 else None
+        print_table(header, (measured(*table, Path(scratch, "table.csv")) for table in tables(folder)))
