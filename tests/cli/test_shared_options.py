@@ -108,11 +108,11 @@ def test_the_scheduler_is_connected_to(run, monkeypatch, line):
 
 
 @pytest.mark.parametrize("command", ["reduct", "select --method cnn --no-check"])
-def test_an_ignored_identifier_travels_with_its_rows(run, command):
+def test_identifiers_travel_with_their_rows_unless_ignored(run, command):
     more = {"id": range(100, 140), "name": [f"n{n}" for n in range(40)], "age": np.resize([30, 41, 52], 40)}
     write_table([1, 2, 3], [7, 8, 9], **more)
-    said = json.loads(run(f"{command} t.csv --ignore id,name,age --output o.csv --json").stdout)
-    expected = pd.read_csv("t.csv").drop(columns="age").iloc[said.get("rows", slice(None))]
+    said = json.loads(run(f"{command} t.csv --ignore name,age --output o.csv --json").stdout)
+    expected = pd.read_csv("t.csv").drop(columns=["name", "age"]).iloc[said.get("rows", slice(None))]
     assert said["columns"] == ["x"] and pd.read_csv("o.csv").equals(expected.reset_index(drop=True))
 
 

@@ -160,7 +160,10 @@ def _parse(path: PathLike, options: ReadOptions) -> Grid:
         if not re.search(rb"\S", origin.data):
             raise InputError("It is empty.")
         is_guess = origin.encoding == "cp1252" and not options.encoding
-        decisions.append(Decision("encoding", origin.encoding, "--encoding", is_guess))
+        shown = (
+            origin.encoding[:-3] if origin.byte_order_mark and "16" in origin.encoding else origin.encoding
+        )
+        decisions.append(Decision("encoding", shown, "--encoding", is_guess))
         name = name or _text_format(origin.data, extension)
     grid = _module(str(name)).read(origin.data, replace(options, input_format=name))
     grid.origin = replace(origin, format=str(name), extension=extension)
