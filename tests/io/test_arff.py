@@ -2,7 +2,7 @@ import arff
 import pandas as pd
 import pytest
 
-from tabsift.io import read_cells, read_source, read_table
+from tabsift.io import ReadOptions, read_cells, read_source, read_table
 from tabsift.runtime.errors import InputError
 
 HEADER = """% A comment
@@ -55,3 +55,66 @@ def test_another_reader_agrees_with_what_is_written(loans, save, tmp_path):
     loaded = arff.loads((tmp_path / "t.arff").read_text("utf-8"))
     assert loaded["data"] == [[None if cell == "" else cell for cell in row] for row in rows[1:]]
     assert read_cells(tmp_path / "t.arff")[0] == [name for name, _ in loaded["attributes"]]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "cell", "moment"),
+    [
+        ('"MM/dd/yy"', "01/02/75", "1975-01-02"),
+        ('"M.d.yyyy"', "1.2.2020", "2020-01-02"),
+        ('"M/d/yyyy"', "1/2/2020", "2020-01-02"),
+        ('"dd/MM/yyyy" % day first', "01/02/2020", "2020-02-01"),
+        ('"MM/dd/yyyy hh:mm a"', "'01/02/2020 01:00 PM'", "2020-01-02 13:00"),
+        ("\"EEE, d MMMM yyyy 'at' H:mm Z\"", "'Thu, 2 January 2020 at 3:00 +0200'", "2020-01-02 01:00"),
+        ("yyyyMMdd", "20200102", "2020-01-02"),
+        ("", "2020-01-02T03:04:05", "2020-01-02 03:04:05"),
+    ],
+)
+def test_dates_follow_their_declared_format(declaration, cell, moment, save):
+    text = f"@relation r\n@attribute d date {declaration}\n@attribute c {{x,y}}\n@data\n{cell},x\n{{1 y}}\n"
+    assert read_table(save(text, "t.arff"))[0]["d"].tolist() == [pd.Timestamp(moment), pd.Timestamp(0)]
+
+
+def test_rows_are_split_and_weighted_as_weka_does(save, tmp_path):
+    header = "@relation r\n@attribute a numeric\n@attribute b numeric\n@attribute c {x y}\n@data\n"
+    rows = "1 2,x\n3,4,y,\n5,6,x, {2.5} % c\n{0 7,2 y}, {3}\n9\t1\tx {4}\n"
+    source = read_source(save(header + rows, "t.arff"))
+    assert source.table.cells.tolist() == [[1, 2], [3, 4], [5, 6], [7, 0], [9, 1]]
+    source.write(tmp_path / "o.arff", [4, 2, 1], ["a", "c"])
+    source.write(tmp_path / "o.csv", [4, 2, 1], ["a", "c"])
+    assert source.table.rows.weights.tolist() == [1, 1, 2.5, 3, 4]
+    assert (tmp_path / "o.arff").read_text().endswith("@data\n9,x,{4}\n5,x,{2.5}\n3,y,{1}\n")
+    assert (tmp_path / "o.csv").read_text() == "a,c,weight\n9,x,4\n5,x,2.5\n3,y,1\n"
+
+
+@pytest.fixture
+def middle(save):
+    rows = [[f"P{n}", n / 8, "yn"[n % 2], "pq"[n % 3 > 0]] for n in range(30)]
+    return read_source(save([["id", "x", "outcome", "class"], *rows]), ReadOptions(target="outcome"))
+
+
+def test_written_arff_ends_with_its_target_and_has_no_strings(middle, tmp_path):
+    middle.write(path := tmp_path / "o.arff")
+    attributes = dict(arff.loads(path.read_text())["attributes"])
+    assert (list(attributes), "STRING" in attributes.values()) == (["id", "x", "class", "outcome"], False)
+    assert (read_source(path).target, read_source(path).identifiers) == ("outcome", ["id"])
+
+
+def test_written_keel_has_no_identifier_among_its_inputs(middle, tmp_path):
+    middle.write(path := tmp_path / "o.dat")
+    assert "@inputs x, class\n@outputs outcome\n" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "message"),
+    [
+        ("blood pressure", [1, 3], "no quoting.*'blood pressure'"),
+        ("city", ["Rome", "Paris, TX"], "no quoting.*'Paris, TX'"),
+        ("day", ["2024-01-01", "2024-01-02"], "no dates"),
+    ],
+)
+def test_what_keel_cannot_read_is_refused(name, cells, message, save, tmp_path):
+    source = read_source(save([[name, "class"], [cells[0], "a"], [cells[1], "b"]]))
+    with pytest.raises(InputError, match=message):
+        source.write(tmp_path / "o.dat")
+    assert not (tmp_path / "o.dat").exists()

@@ -6,8 +6,8 @@ import pytest
 from tabsift import C45, LEM2, make_loans
 from tabsift.evaluation import Yardstick
 from tabsift.runtime.context import Context
-from tabsift.workflows import explaining
 from tabsift.table import Selection, learn_table
+from tabsift.workflows import explaining
 from tabsift.workflows.explaining import build_learner, learn_rules
 
 

@@ -36,7 +36,7 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Classify new rows, with the rule or prototype behind each answer.
+    """Predict new rows, with the rule or prototype behind each answer.
 
     MODEL is a file from `tabsift select --model` or `tabsift rules --model`.
     """
@@ -54,24 +54,37 @@ def command(
     with running(jobs, scheduler) as context:
         answers = model.reasons(model.widened(source.table), context)
 
-    labels, n_labelled = source.table.labels, source.n_rows - len(source.unlabelled)
-    n_right = int(((model.schema_.classes[labels] == answers["prediction"].to_numpy()) & (labels >= 0)).sum())
+    scores, agreement = _agreement(answers["prediction"], source)
     if output:
         source.write(output, extra=dict(answers.round(6).items()), force=force)
         tell(f"Wrote {counted(source.n_rows, 'row')} to {output}.")
     if as_json:
         by_column = answers.astype(object).where(answers.notna(), None).to_dict("list")
         plurals = {_PLURALS.get(name, f"{name}s"): cells for name, cells in by_column.items()}
-        accuracy = n_right / n_labelled if n_labelled else None
-        show_json({"target": model.schema_.target.name, **plurals, "accuracy": accuracy})
-    elif output:
+        show_json({"target": model.schema_.target.name, **plurals, **scores})
+    elif not output:
+        _show(answers, source)
+    elif source.table.is_numeric:
+        show(f"Predicted: from {answers['prediction'].min():.6g} to {answers['prediction'].max():.6g}.")
+    else:
         counts = answers["prediction"].value_counts()
         show(f"Predicted: {listing([f'{label} {count:,}' for label, count in counts.items()])}.")
-    else:
-        _show(answers, source)
-    if n_labelled:
-        agreed = f"{n_right:,} of {counted(n_labelled, 'row')} ({n_right / n_labelled:.1%})"
-        tell(f"The predictions agree with {source.target!r} in {agreed}.")
+    if agreement:
+        tell(agreement)
+
+
+def _agreement(predictions: pd.Series, source: Source) -> tuple[dict[str, float | None], str]:
+    """How well the predictions match the table's own target, as figures and as a sentence."""
+    table, n_labelled = source.table, source.n_rows - len(source.unlabelled)
+    if not n_labelled:
+        return {"rmse" if table.is_numeric else "accuracy": None}, ""
+    rows = counted(n_labelled, "row")
+    if table.is_numeric:
+        rmse = float(((predictions - table.y) ** 2).mean() ** 0.5)
+        return {"rmse": rmse}, f"The predictions miss {source.target!r} by {rmse:.4g} (RMSE) in {rows}."
+    n_right = int(((table.schema.classes[table.y] == predictions.to_numpy()) & (table.y >= 0)).sum())
+    agreed = f"{n_right:,} of {rows} ({n_right / n_labelled:.1%})"
+    return {"accuracy": n_right / n_labelled}, f"The predictions agree with {source.target!r} in {agreed}."
 
 
 def _tell_surprises(source: Source) -> None:
@@ -86,7 +99,7 @@ def _tell_surprises(source: Source) -> None:
     if counts := [
         f"{name!r} ({counted(n, 'row')})" for name, n in zip(schema.names, unseen, strict=True) if n
     ]:
-        tell(f"Categories that training never saw: {listing(counts)}.")
+        tell(f"Categories that the model does not know: {listing(counts)}.")
     far = np.abs(cells - schema.lows - schema.spans / 2) > 1.5 * schema.spans
     ranges = [
         f"{column.name!r} ({column.show(column.low)} to {column.show(column.high)})"
@@ -105,15 +118,20 @@ def _show(answers: pd.DataFrame, source: Source) -> None:
     names = source.identifiers[:1]
     identifiers = zip(*source.text(names=names), strict=True)
     reasons = answers["reason"]
-    if "rule" in answers:
+    if {"rule", "match"} <= set(answers):
         numbered = (
             "rule "
             + answers["rule"].astype(str)
             + answers["match"].map({"full": ": ", "partial": ", in part: "})
         )
         reasons = numbered.fillna("") + reasons
-    probabilities = map("{:.0%}".format, answers["probability"])
-    rows = zip(range(source.n_rows), *identifiers, answers["prediction"], probabilities, reasons, strict=True)
-    show_table(
-        ["Row", *names, "Prediction", "Probability", "Because"], rows, align=">" + "<" * len(names) + "<>"
-    )
+    if source.table.is_numeric:
+        said = {"Prediction": map("{:.6g}".format, answers["prediction"])}
+    else:
+        said = {
+            "Prediction": answers["prediction"],
+            "Probability": map("{:.0%}".format, answers["probability"]),
+        }
+    rows = zip(range(source.n_rows), *identifiers, *said.values(), reasons, strict=True)
+    align = ">" + "<" * len(names) + (">" if source.table.is_numeric else "<>")
+    show_table(["Row", *names, *said, "Because"], rows, align=align)

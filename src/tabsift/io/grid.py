@@ -19,6 +19,8 @@ from tabsift.table.values.readings import matches
 from tabsift.table.values.spellings import folded
 from tabsift.table.written import PLAINLY, Written, record_writing
 
+TEXT_TYPES = pa.string(), pa.large_string()
+
 
 @dataclass(frozen=True)
 class Decision:

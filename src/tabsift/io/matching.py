@@ -40,6 +40,8 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
         raise InputError(f"Column {faulty.name!r} {faulty.fault}.")
     classes = [category_text(label) for label in schema.classes]
     kinds = dict.fromkeys(names, Kind.IGNORED) | {target: Kind.NUMBER if is_numeric else Kind.CATEGORY}
+    weights = [match_name(c.name, names) for c in schema.set_aside if c.kind is Kind.WEIGHT]
+    kinds |= dict.fromkeys(filter(None, weights), Kind.NUMBER)
     kinds |= {name: column.kind for name, column in features.items()}
     categories = {
         name: [] if column.is_text else list(map(category_text, column.categories or column.levels))

@@ -12,7 +12,7 @@ from tabsift.io import atomic_output
 from tabsift.io.output import PathLike
 from tabsift.joint import SelectedClassifier
 from tabsift.models.fields import DamageError, require, typed
-from tabsift.models.prototypes import PrototypeModel, read_prototypes, write_prototypes
+from tabsift.models.prototypes import PrototypeModel, needed_cells, read_prototypes, write_prototypes
 from tabsift.models.rulesets import read_rules, write_rules
 from tabsift.models.schemas import read_schema, write_schema
 from tabsift.neighbors import KNNClassifier
@@ -20,10 +20,10 @@ from tabsift.registry import METHODS, Family
 from tabsift.rules import RuleLearner
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
-from tabsift.table import Selection, Table
+from tabsift.table import Kind, Selection, Table
 
 FORMAT = "tabsift model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 1_000_000_000
 
 _RULE_METHODS = {name: method for name, method in METHODS.items() if method.family is Family.RULES}
@@ -38,6 +38,17 @@ def save_model(model: Any, path: PathLike, force: bool = False) -> None:
         A rule learner, a `KNNClassifier`, or a `SelectedClassifier` around one of those.
     force
         Replace a file that exists.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from tabsift import C45, make_loans
+    >>> X, y, *_ = make_loans(200)
+    >>> model = C45().fit(X, y)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_model(model, path := pathlib.Path(folder, "loans.json"))
+    ...     bool((load_model(path).predict(X) == model.predict(X)).all())
+    True
     """
     if not isinstance(model, RuleLearner | KNNClassifier | SelectedClassifier):
         raise InputError(f"Only tabsift's rules and prototypes can be saved, not {type(model).__name__}.")
@@ -53,11 +64,22 @@ def save_model(model: Any, path: PathLike, force: bool = False) -> None:
         model, source_rows = model.estimator_, model.selector_.sample_indices_
     if isinstance(model, KNNClassifier):
         rows = np.arange(model.table_.n_rows) if source_rows is None else source_rows
-        body = {"method": "prototypes", "prototypes": write_prototypes(model, rows)}
+        weights = model.neighbors_.metric.weights
+        table = needed_cells(model.table_, weights)
+        schema, needed = table.schema, np.flatnonzero(weights)
+        body = {
+            "method": "prototypes",
+            "prototypes": write_prototypes(table, int(model.n_neighbors), weights, rows),
+        }
     else:
-        body = _write_learner(model)
+        schema, needed, body = model.schema_, model.columns_read(), _write_learner(model)
 
-    document = {"format": FORMAT, "version": VERSION, "schema": write_schema(model.schema_), **body}
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "schema": write_schema(schema, set(needed.tolist())),
+        **body,
+    }
     document["checksum"] = checksum(document)
     content = json.dumps(document, ensure_ascii=False, allow_nan=False).encode()
     _check_size(path, len(content))
@@ -75,7 +97,19 @@ def save_prototypes(
 
 
 def load_model(path: PathLike) -> RuleLearner | PrototypeModel:
-    """Read a model file as a fitted estimator that finds its columns by name, and has ``explain``."""
+    """Read a model file, of any version up to this release's.
+
+    Parameters
+    ----------
+    path
+        A file that `save_model`, ``tabsift rules --model`` or ``tabsift select --model`` wrote.
+
+    Returns
+    -------
+    estimator
+        A fitted estimator that finds its columns by name, and has ``explain``.
+        `save_model` has an example.
+    """
     try:
         _check_size(path, Path(path).stat().st_size)
         with Path(path).open("rb") as file:
@@ -101,7 +135,10 @@ def load_model(path: PathLike) -> RuleLearner | PrototypeModel:
             )
         require(document["version"] > 0, "its version is unknown")
         require(document.pop("checksum") == checksum(document), "it has changed since it was saved")
-        return _read_model(document)
+        model = _read_model(document)
+        read = model.schema_.take(model.columns_read()).columns
+        require(all(c.levels for c in read if c.kind is Kind.ORDERED), "an ordered column has no levels")
+        return model
     except DamageError as error:
         raise _damaged(path, str(error)) from error
     except InputError:

@@ -1,5 +1,6 @@
 """Prototypes as a model: in a file, and naming the one behind each prediction."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from tabsift.models.fields import MOST_ROWS, index, numbers, read_cells, require
 from tabsift.neighbors import KNNClassifier
 from tabsift.neighbors.search import vote
 from tabsift.rules.explaining import ExplainingClassifier
-from tabsift.runtime.arrays import Ints
+from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import listing
-from tabsift.table import Schema, Table
+from tabsift.table import UNSEEN, Schema, Table
+from tabsift.table.cells import category_text, encode_cells
 
 
 class PrototypeModel(KNNClassifier, ExplainingClassifier):
@@ -56,12 +58,29 @@ class PrototypeModel(KNNClassifier, ExplainingClassifier):
         return f"like training row {self.source_rows_[prototype]} ({shown})"
 
 
-def write_prototypes(model: KNNClassifier, source_rows: Ints) -> dict[str, Any]:
-    table = model.table_
+def needed_cells(table: Table, weights: Floats) -> Table:
+    """The prototypes without the cells of unweighted columns, or categories that only other rows had."""
+    cells, columns = np.where(weights > 0, table.cells, np.nan), list(table.schema.columns)
+    for at in np.flatnonzero(table.schema.is_category & (weights > 0)):
+        column, coded = columns[at], cells[:, at] >= 0
+        codes = cells[coded, at].astype(np.intp)
+        held = replace(column, categories=tuple(column.categories[code] for code in np.unique(codes)))
+        # A category stays too if, without it, its cells would pass for another's or for gaps.
+        without = encode_cells(held, pd.Series(column.categories, dtype=object), table.schema.conventions)
+        kept = np.union1d(codes, np.flatnonzero(without != UNSEEN))
+        categories = tuple(column.categories[code] for code in kept)
+        texts = set(map(category_text, categories))
+        spellings = tuple(pair for pair in column.spellings if pair[1] in texts)
+        columns[at] = replace(column, categories=categories, spellings=spellings)
+        cells[coded, at] = np.searchsorted(kept, codes)
+    return replace(table, schema=replace(table.schema, columns=tuple(columns)), cells=cells)
+
+
+def write_prototypes(table: Table, n_neighbors: int, weights: Floats, source_rows: Ints) -> dict[str, Any]:
     rows = zip(source_rows.tolist(), table.labels.tolist(), table.cells.tolist(), strict=True)
     return {
-        "n_neighbors": int(model.n_neighbors),
-        "weights": model.neighbors_.metric.weights.tolist(),
+        "n_neighbors": n_neighbors,
+        "weights": weights.tolist(),
         "rows": [
             {"source": source, "label": label, "cells": write_cells(cells, table.schema.columns)}
             for source, label, cells in rows

@@ -44,9 +44,8 @@ def write_rules(rules: RuleSet) -> dict[str, Any]:
     premises: list[dict[str, Any]]
     if isinstance(rules, NearestRules):
         stored |= {"policy": "nearest", "weights": rules.weights.tolist(), "threshold": rules.threshold}
-        premises = [
-            {"prototype": write_cells(cells, rules.schema.columns)} for cells in rules.prototypes.tolist()
-        ]
+        needed = np.where(rules.weights > 0, rules.prototypes, np.nan)
+        premises = [{"prototype": write_cells(cells, rules.schema.columns)} for cells in needed.tolist()]
     else:
         premises = [{"conditions": [_write_test(test) for test in rule.tests]} for rule in rules]
     stored["rules"] = [

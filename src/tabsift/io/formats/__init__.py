@@ -10,12 +10,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io import limits
 from tabsift.io.formats.raw import decoded, load
-from tabsift.io.grid import Cells, Decision, Edit, Grid, Origin
+from tabsift.io.grid import TEXT_TYPES, Cells, Decision, Edit, Grid, Origin
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike, atomic_output, check_output
 from tabsift.runtime.errors import InputError, listing, suggestion
@@ -36,7 +35,6 @@ EXTENSIONS |= {".dat": "keel", ".arrow": "feather", ".ndjson": "jsonl"}
 _JSON_LINES_START = re.compile(rb'\s*+\{\s*+"')
 _ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"ARROW1": "feather", b"FEA1": "feather"}
-_TEXT_TYPES = pa.string(), pa.large_string()
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
     rb"%PDF-": "a PDF document",
@@ -135,7 +133,7 @@ def _output_format(path: PathLike) -> str:
 
 
 def _check_cell_lengths(stored: Any) -> None:
-    if stored.get_total_buffer_size() <= limits.MAX_CELL_LENGTH or stored.type not in _TEXT_TYPES:
+    if stored.get_total_buffer_size() <= limits.MAX_CELL_LENGTH or stored.type not in TEXT_TYPES:
         return
     if (
         pc.max(pc.binary_length(stored)).as_py() or 0

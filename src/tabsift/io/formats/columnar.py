@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import feather, parquet
 
 from tabsift.io import limits
-from tabsift.io.grid import Cells, Edit, Grid
+from tabsift.io.grid import TEXT_TYPES, Cells, Edit, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.runtime.errors import InputError
 from tabsift.table.schema import Kind
@@ -104,7 +104,7 @@ def _read_parquet(data: bytes) -> Any:
 
 
 def _column(name: str, position: int, stored: Any, is_index: bool) -> Cells:
-    is_text = stored.type in (pa.string(), pa.large_string(), pa.string_view())
+    is_text = stored.type in (*TEXT_TYPES, pa.string_view())
     cells = Cells(name, stored, position=position, is_text=is_text)
     if is_index or name.startswith(_UNNAMED_INDEX):
         return replace(cells, kind=Kind.IDENTIFIER)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -267,5 +268,6 @@ def _is_known(cell: str) -> bool:
     return cell.lower() not in MISSING_MARKERS
 
 
+@lru_cache(4096)
 def _is_figure(cell: str) -> bool:
     return len(cell) < 40 and _FIGURE.fullmatch(cell) is not None

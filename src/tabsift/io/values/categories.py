@@ -24,8 +24,7 @@ def as_categories(
     recoded = np.full(len(missing) + 1, -1, np.int32)
     recoded[present] = np.arange(len(present))
     if not declared and len(present) > max(50, len(distinct.codes) / 2):  # Names and free text stay as text.
-        codes = recoded[distinct.codes]
-        text = distinct.spellings.take(present).take(pa.array(codes, mask=codes < 0))
+        text = distinct.spellings.take(pa.array(distinct.codes, mask=recoded[distinct.codes] < 0))
         return text.to_pandas().array, [], Merger([])
     spellings = distinct.spellings.take(present).to_pylist()
     if declared:
@@ -36,4 +35,5 @@ def as_categories(
     code_of = {text: code for code, text in enumerate(dict.fromkeys([*declared, *merger.meant]))}
     recoded[present] = [code_of[text] for text in merger.meant]
     dtype = pd.CategoricalDtype(pd.Index(list(code_of), dtype=str))
-    return pd.Categorical.from_codes(recoded[distinct.codes], dtype=dtype, validate=False), spellings, merger
+    codes = recoded.astype(np.min_scalar_type(-len(code_of) - 2)).take(distinct.codes)
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False), spellings, merger

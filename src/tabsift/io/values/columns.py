@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tabsift.io.grid import Cells, Decision, Grid
+from tabsift.io.grid import TEXT_TYPES, Cells, Decision, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.io.values.categories import as_categories
 from tabsift.io.values.codes import digits_are_codes, is_mostly_numbers, strays_show_codes
@@ -122,6 +123,9 @@ class _Reader:
         plain = read_plain_numbers(list(filter(self._may_be_plain, self.grid.columns)), self.options.missing)
         done: dict[str, Cells] = {}
         waiting = []
+        distincts = _distincts(
+            [c for c in self.grid.columns if c.name not in plain and c.stored.type in TEXT_TYPES]
+        )
         for cells in self.grid.columns:
             if cells.name in plain:
                 done[cells.name] = self._plain(cells, plain[cells.name])
@@ -129,7 +133,9 @@ class _Reader:
                 done[cells.name] = typed
                 if cells.stored.null_count:
                     self.gaps_among_numbers.add("")
-            elif (column := self._spelled(cells)).readings is None:
+            elif (
+                column := self._spelled(cells, distincts.pop(cells.name, None) or Distinct.of(cells))
+            ).readings is None:
                 waiting.append(column)
             else:
                 self.gaps_among_numbers.update(column.markers)
@@ -207,8 +213,7 @@ class _Reader:
                 return replace(cells, meaning=self._without_sentinels(meaning))
         return None
 
-    def _spelled(self, cells: Cells) -> _Spelled:
-        distinct = Distinct.of(cells)
+    def _spelled(self, cells: Cells, distinct: Distinct) -> _Spelled:
         column = _Spelled(cells, distinct, marked_missing(distinct.spellings, self.options.missing))
         fixed, known = self._kind(cells), column.known
         if fixed is Kind.CATEGORY:
@@ -371,6 +376,13 @@ class _Reader:
     @cached_property
     def _sentinels(self) -> Floats:
         return pd.to_numeric(pd.Series(self.options.missing), errors="coerce").to_numpy()
+
+
+def _distincts(columns: list[Cells]) -> dict[str, Distinct]:
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return {
+            cells.name: found for cells, found in zip(columns, pool.map(Distinct.of, columns), strict=True)
+        }
 
 
 def _named(markers: Sequence[str]) -> tuple[str, ...]:

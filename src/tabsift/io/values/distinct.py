@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,25 +11,44 @@ import pyarrow.compute as pc
 from tabsift.io.grid import Cells
 from tabsift.runtime.arrays import Ints
 
+_FEWEST_SAMPLED, _FIRST_ROWS = 10_000, 100
+
 
 @dataclass(frozen=True, eq=False)
 class Distinct:
-    """Trimmed spellings as an Arrow array, and each row's index into them, or -1 for a null."""
+    """Trimmed spellings as an Arrow array, each row's index into them or -1 for a null, and their counts.
+
+    In a column of names or free text, a spelling may be listed more than once.
+    """
 
     spellings: Any
     codes: Ints
+    counts: Ints
 
     @classmethod
     def of(cls, column: Cells) -> Distinct:
-        encoded = column.text.dictionary_encode()
-        codes, spellings = np.asarray(encoded.indices), encoded.dictionary
-        if not column.declared and not spellings.equals(trimmed := pc.utf8_trim_whitespace(spellings)):
-            encoded = trimmed.dictionary_encode()
-            codes = np.asarray(encoded.indices)[codes]
+        text = column.text
+        if not column.declared and _never_repeats(text):  # Then looking for repeats is all cost.
+            codes, spellings = np.arange(len(text)), pc.utf8_trim_whitespace(text)
+        else:
+            encoded = text.dictionary_encode()
+            codes, spellings = np.asarray(encoded.indices, dtype=np.intp), encoded.dictionary
+            if not column.declared and not spellings.equals(trimmed := pc.utf8_trim_whitespace(spellings)):
+                encoded = trimmed.dictionary_encode()
+                codes, spellings = np.asarray(encoded.indices, dtype=np.intp)[codes], encoded.dictionary
         if column.stored.null_count:
-            codes = np.where(np.asarray(column.stored.is_null()), -1, codes)
-        return cls(encoded.dictionary, codes)
+            is_null = np.asarray(column.stored.is_null())
+            return cls(
+                spellings,
+                np.where(is_null, -1, codes),
+                np.bincount(codes[~is_null], minlength=len(spellings)),
+            )
+        return cls(spellings, codes, np.bincount(codes, minlength=len(spellings)))
 
-    @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.spellings) + 1)[1:].astype(np.int32)
+
+def _never_repeats(text: Any) -> bool:
+    """Judged on a sample in which a column with each value twice would show about 30 repeats."""
+    size = int(8 * len(text) ** 0.5)
+    if len(text) < _FEWEST_SAMPLED or len(text[:_FIRST_ROWS].unique()) < _FIRST_ROWS:
+        return False
+    return len(text.take(np.random.default_rng(0).choice(len(text), size, replace=False)).unique()) == size

@@ -18,6 +18,7 @@ _MOMENT = (
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d{4})-(\d\d)")
 # With points, a short year needs the full dd.mm.yy, or version numbers would be dates.
 _YEAR_LAST = re.compile(r"\d\d?([-/])\d\d?\1(\d\d|\d{4})|\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d")
+_WORD = re.compile(r"\d+|[^\W\d]+")
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
@@ -51,7 +52,7 @@ def read_dates(text: Any, order: str | None = None) -> Readings:
 
 def _day(text: str, order: str) -> float:
     """Days since 1970, or NaN."""
-    words = re.findall(r"\d+|[^\W\d]+", _FILLER.sub("", text.lower()))
+    words = _WORD.findall(_FILLER.sub("", text.lower()))
     months = [_MONTHS[word] for word in words if word in _MONTHS]
     figures = [word for word in words if word.isdecimal()]
     if _YEAR_FIRST.fullmatch(text):

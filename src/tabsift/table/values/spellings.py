@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u2060\ufeff]")
+_LOOSE_END = re.compile(r"^(-?\d+)\.0+$|(?<=\w)\.$")
 _NUMERAL = re.compile(r"(-?)0*(\d+?)(?:\.0*|(\.\d*?[1-9])0*)?")
 #: Answers that mean the same however they are capitalised.
 _ANSWERS = frozenset("yes no true false male female positive negative none other unknown ok".split())
@@ -45,7 +46,9 @@ class Merger:
 
 def tidied(text: str) -> str:
     """Text without the differences that cannot be seen: stray spaces, and how Unicode spells a letter."""
-    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).split())
+    if not (text.isascii() and text.isprintable()):
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    return " ".join(text.split())
 
 
 def folded(text: str) -> str:
@@ -54,6 +57,8 @@ def folded(text: str) -> str:
 
 def merge_spellings(spellings: list[str], counts: list[int], keep_case: bool, merge_case: bool) -> Merger:
     """Read each spelling as the commonest of its kind, unless case carries meaning in this column."""
+    if len(set(map(_loosely, spellings))) == len(spellings):
+        return Merger(spellings)
     tidy = _commonest(spellings, counts, tidied)
     if keep_case:
         return Merger(tidy)
@@ -121,7 +126,7 @@ def _n_letters(text: str) -> int:
 
 def _loosely(text: str) -> str:
     """Without case, stray spaces, a closing full stop, or the .0 of a whole number."""
-    return re.sub(r"^(-?\d+)\.0+$|(?<=\w)\.$", r"\1", folded(text))
+    return _LOOSE_END.sub(r"\1", folded(text)) if "." in text else folded(text)
 
 
 def _numeral(text: str) -> str:
