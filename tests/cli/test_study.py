@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from tabsift import run_study
 from tabsift.cli.main import main
-from tabsift.study import Study, run_study
+from tabsift.study import Study
 from tests.studies import assert_same_results, write_tables
 
 

@@ -6,7 +6,7 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, cross_validate
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
@@ -167,3 +167,54 @@ def test_cells_first_seen_at_prediction(estimator):
 def test_misuse_is_named(model, weights, message, loans):
     with pytest.raises(InputError, match=message):
         model.fit(*loans, sample_weight=weights)
+
+
+class Listener(RowSelector):
+    def fit(self, X, y, groups=None, sample_weight=None):
+        self.heard_ = {"groups": groups, "sample_weight": sample_weight}
+        return super().fit(X, y)
+
+    def select_rows(self, table, context):
+        return np.arange(0, table.n_rows, 2)
+
+
+@pytest.mark.parametrize(
+    ("request_", "key"), [(True, "sample_weight"), ("cost", "cost"), (False, "sample_weight")]
+)
+def test_the_estimators_own_request_is_honoured(request_, key, loans):
+    with config_context(enable_metadata_routing=True):
+        model = SelectedClassifier(Listener(), Recorder().set_fit_request(sample_weight=request_))
+        params = {key: np.arange(200.0), "groups": np.arange(200) // 10}
+        done = cross_validate(
+            model, *loans, cv=GroupKFold(2), params=params, return_estimator=True, return_indices=True
+        )
+    fitted, train = done["estimator"][0], done["indices"]["train"][0]
+    assert fitted.selector_.heard_["groups"].tolist() == (train // 10).tolist()
+    assert (
+        fitted.estimator_.weights_.tolist() == train[::2].tolist()
+        if request_
+        else fitted.estimator_.weights_ is None
+    )
+
+
+def test_without_routing_each_part_gets_what_it_takes(loans):
+    model = SelectedClassifier(Listener(), Recorder())
+    model.fit(*loans, groups=np.arange(200) // 2, time=np.arange(200), sample_weight=np.arange(200))
+    assert [len(heard) for heard in model.selector_.heard_.values()] == [200, 200]
+    assert model.estimator_.weights_.tolist() == list(range(0, 200, 2))
+
+
+@pytest.mark.parametrize("labels", [[1, "a"], [True, False]])
+@pytest.mark.parametrize("model", [KNNClassifier(), SelectedClassifier(CNN())])
+def test_score_takes_the_labels_that_fit_takes(model, labels):
+    X, y = np.arange(20.0)[:, None] / 7, np.repeat(np.array(labels, dtype=object), 10)
+    assert model.fit(X, y).score(X, y) == 1
+    assert model.score(X, y[::-1]) == 0
+
+
+def test_a_row_selector_serves_imbalanced_learns_bagging():
+    from imblearn.ensemble import BalancedBaggingClassifier
+
+    X = np.random.default_rng(0).random((200, 2))
+    bagging = BalancedBaggingClassifier(sampler=ENN(), n_estimators=3, random_state=0).fit(X, X[:, 0] > 0.7)
+    assert bagging.score(X, X[:, 0] > 0.7) > 0.95

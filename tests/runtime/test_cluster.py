@@ -16,12 +16,12 @@ import pytest
 from click.testing import CliRunner
 
 import tabsift
-from tabsift import InputError
+from tabsift import InputError, run_study
 from tabsift.cli.main import main
 from tabsift.neighbors import Neighbors
 from tabsift.runtime.cluster import connect, run_on_cluster
 from tabsift.runtime.context import Context
-from tabsift.study import Study, run_study
+from tabsift.study import Study
 from tabsift.table import learn_table
 from tests.studies import ROOT, Logged, assert_same_results, logged, two_tables, wait_until, write_tables
 

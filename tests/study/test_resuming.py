@@ -12,8 +12,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from tabsift import InputError
-from tabsift.study import run_study
+from tabsift import InputError, run_study
 from tabsift.study.cores import run_on_cores
 from tabsift.study.identity import estimator_digest
 from tests.studies import ROOT, Logged, assert_same_results, logged, two_tables, wait_until

@@ -9,12 +9,13 @@ from sklearn.feature_selection import RFE, SelectKBest, VarianceThreshold
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
-from tabsift import C45, ENN, InputError, KNNClassifier, SelectedClassifier
+from tabsift import C45, ENN, InputError, KNNClassifier, SelectedClassifier, make_loans, run_study
 from tabsift.registry import METHODS
-from tabsift.study import Study, run_study
-from tabsift.study.cell import Protocol, make_fold
+from tabsift.study import Study
+from tabsift.study.cell import make_fold
 from tabsift.study.entrants import gather_methods
 from tabsift.study.plans import SHIPPED, read_plan
+from tabsift.study.protocol import Protocol
 from tabsift.table import learn_table
 from tests.studies import assert_same_results, two_tables, write_tables
 from tests.tables import awkward_frame, awkward_table
@@ -108,7 +109,7 @@ def test_users_own_estimators():
         "classifiers": ["tree", "1nn"],
         "reductions": ["none", "half", "twice", "best", "rfe"],
     }
-    assert means.loc[["half", "twice"], "rows_kept"].tolist() == [0.5, 2]
+    assert means.loc[["half", "twice"], "rows_kept"].tolist() == pytest.approx([0.5, 2], abs=0.01)
     assert means.loc["best", "columns_kept"] == pytest.approx(1 / 5)
     assert means.loc["none", "error"] == means.loc["1nn", "error"]
     assert means.loc["twice", "error"] < 0.6
@@ -131,7 +132,12 @@ def test_the_downstream_classifier_scores_selections(classifier):
 
 def test_named_selectors_select_for_the_downstream_classifier():
     classifier = LogisticRegression()
-    built = gather_methods(["rofs", "other"], {"other": {"method": "rofs", "classifier": "1nn"}}, classifier)
+    built = gather_methods(
+        ["rofs", "other"],
+        {"other": {"method": "rofs", "classifier": "1nn"}},
+        Protocol("uniform", 2, 0, classifier),
+        False,
+    )
     assert (built["rofs"].classifier, built["other"].classifier) == (classifier, "1nn")
 
 
@@ -216,7 +222,7 @@ def test_a_saved_study_loads_as_it_was(tmp_path):
         ([ENN], {}, "must be a name or"),
         (["none"], {"noise": 15}, "0.15 for 15%"),
         (["none"], {"flips": "both"}, "one-way"),
-        (["none"], {"folds": 50}, "'second' has 45 rows"),
+        (["none"], {"folds": 50}, "'second' has too few rows"),
         (["none"], {"classifier": "oracle"}, "classifier must be"),
         (["none"], {"parameters": {"enn": {}}}, "not among the methods"),
         (["random"], {"parameters": {"random": {"row": 1}}}, "Did you mean 'rows'"),
@@ -255,3 +261,29 @@ def test_a_selected_classifier_sees_the_table_as_its_selector_does():
     results = run_study(two_tables(), methods, folds=3, n_jobs=1).results
     apart, wrapped = (results.loc[results["method"] == name, "error"].tolist() for name in methods)
     assert apart == wrapped
+
+
+def test_the_users_metric_ranks_the_methods():
+    X, y, *_ = make_loans(150)
+    study = run_study(
+        {"loans": (X, y)}, ["none", "forest"], folds=2, classifier="logistic", scoring="roc_auc", n_jobs=1
+    )
+    assert study.error_words == "1 − AUC" and study.results["score"].between(0.7, 1).all()
+    np.testing.assert_allclose(study.results["error"], 1 - study.results["score"])
+
+
+def test_numeric_targets_are_studied_by_rmse_and_the_papers_methods_refuse_them():
+    X = np.random.default_rng(0).random((120, 3))
+    tables = {"line": (X, 10 * X[:, 0])}
+    study = run_study(tables, ["none", "enn"], noise=[0, 0.3], folds=2, classifier="logistic", n_jobs=1)
+    errors = study.means["error"]
+    assert study.error_words == "RMSE" and errors[0, "none"] < 0.7 < errors[0.3, "none"]
+    assert study.failures["failure"].str.contains("for classes only").tolist() == [True] * 4
+    with pytest.raises(InputError, match="no one metric"):
+        run_study(tables | {"sides": (X, X[:, 0] > 0.5)}, ["none"])
+
+
+def test_copies_stay_on_one_side_of_a_studys_folds():
+    rng = np.random.default_rng(0)
+    coin = np.tile(rng.random((100, 4)), (5, 1)), np.tile(rng.integers(0, 2, 100), 5)
+    assert run_study({"coin": coin}, ["none"], folds=5, n_jobs=1).means["error"].item() > 0.35

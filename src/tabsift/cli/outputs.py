@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tabsift.cli.provenance import this_command
 from tabsift.cli.terminal import tell
 from tabsift.io import check_output, check_table_output
 from tabsift.runtime.errors import InputError
@@ -37,6 +38,7 @@ def check_outputs(inputs: Mapping[str, str | Path], force: bool, **outputs: Path
 
 
 def save_report(page: Page, report: Path, force: bool) -> None:
+    page.command = this_command()
     page.write(report, force)
     tell(f"Wrote the report to {report}.")
 

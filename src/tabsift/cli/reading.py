@@ -56,6 +56,10 @@ class _ReadingOption(click.Option):
     """Listed apart in ``--help``."""
 
 
+def is_reading_option(parameter: click.Parameter) -> bool:
+    return isinstance(parameter, _ReadingOption)
+
+
 class ReadingCommand(click.Command):
     """A command whose help puts its own options first, and those for reading under their own heading."""
 

@@ -64,8 +64,10 @@ def _shares(ctx: click.Context, option: click.Parameter, entries: tuple[str, ...
     "--for",
     "classifier",
     metavar="LEARNER",
-    help=f"Scores what is kept: {', '.join(options.CLASSIFIER_NAMES)} or a rule learner.  [default: 1nn]",
+    help=f"Scores what is kept: {', '.join(options.CLASSIFIER_NAMES)} or a rule learner.  "
+    "[default: 1nn; boosting for numbers]",
 )
+@click.option("--metric", metavar="NAME", help="Ranks the methods.  [default: accuracy; rmse for numbers]")
 @options.parameters()
 @click.option(
     "--out",
@@ -94,8 +96,8 @@ def command(
     """
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
-    from tabsift.study.running import conduct
     from tabsift.study.store import REPORT, RESULTS
+    from tabsift.studying import study_and_report
 
     ctx = click.get_current_context()
     plans = [file for file in files if file.suffix.lower() == ".toml"]
@@ -111,7 +113,7 @@ def command(
         return open_source(path, how).table
 
     with running(jobs, scheduler) as context:
-        study = conduct(given, plans[0] if plans else plan, out, force, context, reading, read)
+        study = study_and_report(given, plans[0] if plans else plan, out, force, context, reading, read)
     if as_json:
         show_json(study.to_dict())
     else:
@@ -138,6 +140,8 @@ def _show_study(study: Study) -> None:
 
     settings = study.settings
     show(f"Means over {counted(len(study.tables), 'table')} and {settings['folds']} folds.")
+    if study.error_words != "error":
+        show(f"Error is {study.error_words}.")
     comparisons = {(found.group, found.noise): found for found in study.comparisons("error")}
     for group in study.groups:
         title = f"Reductions for {settings['classifier']}" if group == "reductions" else "Classifiers"

@@ -1,7 +1,7 @@
 """The three shapes of selector. Each has only the methods that are safe for it in a pipeline."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
@@ -9,14 +9,14 @@ from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from tabsift.estimators.base import TableEstimator
+from tabsift.estimators.display import Displayed
 from tabsift.runtime.arrays import Ints, Mask, Values
 from tabsift.runtime.context import Context
-from tabsift.runtime.reporting import reports
 from tabsift.table import Selection, Size, Table
 from tabsift.table.frames import as_pandas, is_frame, take
 
 
-class Selector(TableEstimator, ABC):
+class Selector(Displayed, TableEstimator, ABC):
     """Chooses rows, columns or both. Subclasses write `select`, through which methods also compose.
 
     Attributes
@@ -30,6 +30,9 @@ class Selector(TableEstimator, ABC):
     class_counts_
         The rows of each of ``schema_.classes``: before selection, and in a second row after it.
     """
+
+    #: Whether a ``classifier`` of ``None`` means the estimator that `SelectedClassifier` wraps.
+    adopts_learner: ClassVar[bool] = False
 
     sample_indices_: Ints
     support_: Mask
@@ -65,7 +68,7 @@ class Selector(TableEstimator, ABC):
 
     def _repr_html_(self) -> str:
         """In a notebook: what was kept, or before fitting, scikit-learn's diagram."""
-        return reports().notebook_html(self) if hasattr(self, "support_") else estimator_html_repr(self)
+        return super()._repr_html_() if hasattr(self, "support_") else estimator_html_repr(self)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

@@ -27,14 +27,14 @@ class Metric:
     name, words
         What JSON and a sentence call it.
     perfect
-        The best value that it can take, where that is known.
+        The best value that it can take.
     """
 
     name: str
     words: str
     task: Task
     measure: Callable[[Truth, Predictions], Measurement]
-    perfect: float | None = 1.0
+    perfect: float = 1.0
     higher_is_better: bool = True
     is_share: bool = False
 
@@ -42,9 +42,16 @@ class Metric:
         """How much better `new` is, paired unit by unit."""
         return new - old if self.higher_is_better else old - new
 
+    @property
+    def loss_words(self) -> str:
+        """What `loss` gives."""
+        if self.name == "accuracy":
+            return "error"
+        return self.words.removeprefix("neg ") if self.perfect == 0 else f"1 − {self.words}"
+
     def loss(self, value: float) -> float:
         """How far a value is from perfect; lower is better whatever the metric."""
-        return abs(value - self.perfect) if self.perfect is not None else 1 - value if value > 0 else -value
+        return self.perfect - value if self.higher_is_better else value - self.perfect
 
 
 METRICS = {
@@ -112,5 +119,6 @@ def _from_scorer(scoring: Any, task: Task) -> Metric:
         raise InputError(
             f"There is no metric {scoring!r}. {suggestion(scoring, [*METRICS, *get_scorer_names()])}"
         )
-    name = scoring if isinstance(scoring, str) else "score"
-    return Metric(name, name.replace("_", " "), task, partial(by_scorer, get_scorer(scoring)), perfect=None)
+    name, scorer = scoring if isinstance(scoring, str) else "score", get_scorer(scoring)
+    perfect = float(getattr(scorer, "_sign", 1) > 0)  # A negated loss is 0 at best.
+    return Metric(name, name.replace("_", " "), task, partial(by_scorer, scorer), perfect)

@@ -7,7 +7,7 @@ __getattr__, __all__ = lazy_exports(
     {
         "dasarathy": ["DS"],
         "fusion": ["ROFS", "SOFSA", "TCCS"],
-        "selected_classifier": ["SelectedClassifier"],
+        "selected": ["SelectedClassifier", "SelectedRegressor"],
         "stochastic": ["AKHGA", "INGA", "KJGA", "RMHC"],
     },
 )

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from tabsift.estimators.display import Displayed
 from tabsift.labels.assessment import Assessment, likeliest_other
 from tabsift.labels.reasons import Explainer, Reason
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted, listing
-from tabsift.runtime.reporting import Displayed
 from tabsift.table import Selection, Table
 from tabsift.table.cells import category_text
 from tabsift.table.conflicts import find_conflicts

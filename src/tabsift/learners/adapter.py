@@ -102,12 +102,13 @@ class Trained:
         return len(self.codes) == 2
 
 
-def train(learner: Any, table: Table, selection: Selection, context: Context) -> Trained:
+def train(learner: Any, table: Table, selection: Selection, context: Context, **arguments: Any) -> Trained:
     """Fit a copy of the learner on the selection, with the rows' weights if it takes any.
 
     Our learners receive the table; boosted trees, categories and gaps as they are; a `Pipeline` or
     `SelectedClassifier`, a data frame; and any other, an `Encoder`'s matrix. Encodings are learned from
     rows of the whole table, since the selected ones are few and unrepresentative.
+    `arguments` go to the ``fit`` of another library's estimator.
     """
     estimator = clone(resolve_learner(learner, table.is_numeric))
     check_suits(estimator, table)
@@ -122,8 +123,8 @@ def train(learner: Any, table: Table, selection: Selection, context: Context) ->
 
     kept = table.take(selection.rows, columns)
     with single_native_thread():
-        prepare, arguments = _preparation(estimator, table, columns, kept)
-        estimator, codes = fit_on_features(estimator, prepare(kept), kept, **arguments)
+        prepare, needed = _preparation(estimator, table, columns, kept)
+        estimator, codes = fit_on_features(estimator, prepare(kept), kept, **needed, **arguments)
     return Trained(estimator, columns, prepare, codes)
 
 

@@ -1,5 +1,6 @@
 """Matplotlib figures as inline SVG, in the pages' style and whatever the user's own settings."""
 
+import re
 import warnings
 from collections.abc import Callable
 from functools import wraps
@@ -18,6 +19,9 @@ INK, MUTED, FAINT, RULE = "#1b2430", "#5a6573", "#a9b2bd", "#e6e9ed"
 #: Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 ACCENT = COLOURS[0]
+#: These follow the page's light or dark theme.
+_THEMED = {INK: "ink", MUTED: "muted", FAINT: "faint", RULE: "rule", ACCENT: "accent", "#ffffff": "paper"}
+_STYLED_COLOUR = re.compile(r"(?<=fill: )#[0-9a-f]{6}|(?<=stroke: )#[0-9a-f]{6}")
 
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,  # A dollar sign in a name is a dollar sign.
@@ -57,9 +61,13 @@ def chart(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Argume
             unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
             figure.savefig(svg, format="svg", metadata=unsigned, transparent=True)
         document = svg.getvalue()
-        return Markup(document[document.index("<svg") :])
+        return Markup(_STYLED_COLOUR.sub(_themed, document[document.index("<svg") :]))
 
     return as_svg
+
+
+def _themed(colour: re.Match[str]) -> str:
+    return f"var(--{_THEMED[colour[0]]})" if colour[0] in _THEMED else colour[0]
 
 
 def percent_axis(axes: Axes) -> None:

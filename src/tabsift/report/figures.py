@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsift.report.page import Page
-from tabsift.report.text import clip
+from tabsift.report.text import distinct_clips
 from tabsift.runtime.arrays import Floats, Ints, Values
 
 _MOST_CONFUSED = 12
@@ -37,7 +37,8 @@ def bars(page: Page, part: str, noun: str, names: list[str], values: Floats, mos
     n_positive = int(np.count_nonzero(values > 0))
     shown = largest(values, min(n_positive, most))
     page.shows(part, len(shown), n_positive, noun, "the largest")
-    return [Bar(clip(names[at]), float(values[at]), float(values[at] / values.max())) for at in shown]
+    clips = zip(distinct_clips(names[at] for at in shown), shown, strict=True)
+    return [Bar(name, float(values[at]), float(values[at] / values.max())) for name, at in clips]
 
 
 def confusion(page: Page, classes: Values, counts: Ints) -> Confusion:
@@ -51,6 +52,4 @@ def confusion(page: Page, classes: Values, counts: Ints) -> Confusion:
     among = np.ix_(shown, shown)
     shades = mistakes[among] / max(1, mistakes.max())
     np.fill_diagonal(shades, counts.diagonal()[shown] / counts[shown].sum(axis=1).clip(min=1))
-    return Confusion(
-        [clip(classes[at], 40) for at in shown], counts[among].tolist(), shades.round(2).tolist()
-    )
+    return Confusion(distinct_clips(classes[shown], 40), counts[among].tolist(), shades.round(2).tolist())

@@ -27,6 +27,13 @@ class Fact(NamedTuple):
     detail: str = ""
 
 
+class NextStep(NamedTuple):
+    """Something that the reader may want to do now, and the command that does it."""
+
+    purpose: str
+    command: str = ""
+
+
 @dataclass
 class Page:
     """What a report says, before any markup.
@@ -43,6 +50,10 @@ class Page:
         What the template shows, by name.
     left_out
         A sentence for each thing that was cut to keep the page small.
+    method, command
+        How the page was made: the method and seed in a sentence, and the command line.
+    is_bad_news
+        Whether the first fact should look like a warning.
     script
         The file of JavaScript that the page runs, if any.
     """
@@ -56,6 +67,10 @@ class Page:
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     script: str | None = None
+    next_steps: list[NextStep] = field(default_factory=list)
+    method: str = ""
+    command: str = ""
+    is_bad_news: bool = False
 
     def shows(self, part: str, shown: int, total: int, noun: str, which: str) -> None:
         """Record that a part shows only some of its items, if so."""

@@ -1,6 +1,7 @@
 """Users' text at a length that a page can hold."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -13,9 +14,17 @@ _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\
 
 
 def clip(value: object, most: int = 80) -> str:
-    """A value as one line of at most `most` characters, with an ellipsis where it was cut."""
+    """A value as one line of at most `most` characters, cut in the middle: names often end apart."""
     text = str(value)
-    return _UNSHOWABLE.sub(" ", text if len(text) <= most else text[: most - 1] + "…")
+    tail = min(most // 3, 24)
+    return _UNSHOWABLE.sub(" ", text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}")
+
+
+def distinct_clips(values: Iterable[object], most: int = 80) -> list[str]:
+    """Each value clipped, with a number on those that would then read alike."""
+    clips = [clip(value, most) for value in values]
+    uses = Counter(clips)
+    return [text if uses[text] == 1 else f"{text} [{n}]" for n, text in enumerate(clips, start=1)]
 
 
 def fitting(items: Iterable[Item], budget: int) -> list[Item]:

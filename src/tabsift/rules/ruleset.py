@@ -8,11 +8,11 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from tabsift.estimators.display import Displayed
 from tabsift.rules.conditions import Condition, Similar, Test
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted
-from tabsift.runtime.reporting import Displayed
 from tabsift.table import Schema, Table
 
 #: Stands for a rule's position where no rule had a say.

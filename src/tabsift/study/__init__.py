@@ -1,5 +1,5 @@
-"""Measure methods on held-out rows: one verdict, or a whole study with statistics."""
+"""Compare methods over tables, noise levels and folds, with statistics."""
 
 from tabsift.runtime.lazy import lazy_exports
 
-__getattr__, __all__ = lazy_exports(__name__, {"results": ["Comparison", "Study"], "running": ["run_study"]})
+__getattr__, __all__ = lazy_exports(__name__, {"results": ["Comparison", "Study"]})

@@ -1,41 +1,25 @@
 """One cell of a study: one method on one fold of one table at one level of noise."""
 
 import time
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
 
-from tabsift.estimators import Selector, TableClassifier
-from tabsift.estimators.constraints import number, one_of, whole
-from tabsift.labels import FLIP_KINDS, flip_labels
-from tabsift.learners import train
-from tabsift.runtime.arrays import Ints, Mask
+from tabsift.estimators import Selector, TableLearner
+from tabsift.estimators.constraints import number
+from tabsift.evaluation import METRICS, Metric, Truth
+from tabsift.labels import flip_labels
+from tabsift.learners import Predictions, train
+from tabsift.runtime.arrays import Floats, Mask
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
 from tabsift.runtime.native_threads import single_native_thread
 from tabsift.study.entrants import is_reduction
 from tabsift.study.foreign import reduce_encoded
-from tabsift.study.identity import labels_digest, seed_from
+from tabsift.study.identity import seed_from
+from tabsift.study.protocol import Protocol
 from tabsift.table import Selection, Table
-from tabsift.table.sampling import stratified_folds
-from tabsift.table.scoring import balanced_error, error
-
-
-@dataclass(frozen=True)
-class Protocol:
-    """What every cell of a study has in common."""
-
-    flips: str
-    folds: int
-    seed: int
-    classifier: Any
-
-    def __post_init__(self) -> None:
-        one_of(*FLIP_KINDS).check("flips", self.flips)
-        whole(2).check("folds", self.folds)
-        whole(0).check("seed", self.seed)
 
 
 class Cell(NamedTuple):
@@ -44,7 +28,7 @@ class Cell(NamedTuple):
     fold: int
 
 
-class Fold(NamedTuple):
+class NoisyFold(NamedTuple):
     """Training rows with the mask of those that were flipped, clean test rows, and a seed for methods."""
 
     known: Table
@@ -61,15 +45,23 @@ def noise_levels(noise: Any) -> list[float]:
     return sorted(set(map(float, levels)))
 
 
-def make_fold(table: Table, protocol: Protocol, noise: float, fold: int) -> Fold:
-    """Folds and flips follow from the labels and the seed alone, so every method meets the same ones."""
-    identity = labels_digest(table), protocol.folds, protocol.seed
-    folds = stratified_folds(table.labels, protocol.folds, np.random.default_rng(seed_from(identity)))
-    known, held_out = table.split(*folds[fold])
-    rng = np.random.default_rng(seed_from(identity, fold, noise))
+def make_fold(table: Table, protocol: Protocol, noise: float, fold: int) -> NoisyFold:
+    _, known, held_out, _ = protocol.folds_of(table)[fold]
+    rng = np.random.default_rng(seed_from(protocol.identity(table), fold, noise))
     seed = int(rng.integers(2**31))
-    labels = flip_labels(known.labels, noise, protocol.flips, rng)
-    return Fold(known.relabelled(labels), labels != known.labels, held_out, seed)
+    y = (
+        _swapped(known.y, noise, rng)
+        if table.is_numeric
+        else flip_labels(known.y, noise, protocol.flips, rng)
+    )
+    return NoisyFold(known.relabelled(y), y != known.y, held_out, seed)
+
+
+def _swapped(y: Floats, noise: float, rng: np.random.Generator) -> Floats:
+    """The numbers, with this share of them replaced by other rows'."""
+    spoiled, rows = y.copy(), rng.choice(len(y), round(noise * len(y)), replace=False)
+    spoiled[rows] = rng.choice(y, len(rows))
+    return spoiled
 
 
 def run_cell(shared: tuple[Table, Protocol], cell: Cell) -> dict[str, Any]:
@@ -84,12 +76,19 @@ def run_cell(shared: tuple[Table, Protocol], cell: Cell) -> dict[str, Any]:
                 predicted, measures = _reduce(estimator, classifier, fold, context)
             else:
                 predicted, measures = _classify(estimator, fold, context)
+        scores = _scores(protocol.metric(table), Truth.of(fold.held_out), predicted)
     except Exception as failure:  # Users' estimators can raise anything, and the other cells must go on.
         kind = "" if isinstance(failure, InputError) else f"{type(failure).__name__}: "
         return {"failure": kind + " ".join(str(failure).split())}
-    truth = fold.held_out.labels
-    scores = {"error": error(truth, predicted), "balanced_error": balanced_error(truth, predicted)}
     return {**scores, **measures, "notes": " ".join(context.notes)}
+
+
+def _scores(metric: Metric, truth: Truth, predicted: Predictions) -> dict[str, float]:
+    score = metric.measure(truth, predicted).value
+    scores = {"score": score, "error": metric.loss(score)}
+    if predicted.probabilities is not None:
+        scores["balanced_error"] = 1 - METRICS["balanced_accuracy"].measure(truth, predicted).value
+    return scores
 
 
 def _seeded(estimator: Any, seed: int) -> Any:
@@ -101,7 +100,9 @@ def _seeded(estimator: Any, seed: int) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-def _reduce(estimator: Any, classifier: Any, fold: Fold, context: Context) -> tuple[Ints, dict[str, float]]:
+def _reduce(
+    estimator: Any, classifier: Any, fold: NoisyFold, context: Context
+) -> tuple[Predictions, dict[str, float]]:
     known, held_out, began = fold.known, fold.held_out, time.thread_time()
     if isinstance(estimator, Selector):
         result: Selection | tuple[Table, Table] = estimator.select(known, context)
@@ -121,15 +122,15 @@ def _reduce(estimator: Any, classifier: Any, fold: Fold, context: Context) -> tu
         raise InputError(f"It kept no {'column' if len(kept.rows) else 'row'}.")
     measures["rows_kept"] = len(kept.rows) / fold.known.n_rows
     measures["columns_kept"] = len(kept.columns) / known.n_columns
-    return train(classifier, known, kept, context).classify(held_out, context), measures
+    return train(classifier, known, kept, context).predict(held_out, context), measures
 
 
-def _classify(estimator: Any, fold: Fold, context: Context) -> tuple[Ints, dict[str, float]]:
+def _classify(estimator: Any, fold: NoisyFold, context: Context) -> tuple[Predictions, dict[str, float]]:
     began = time.thread_time()
     trained = train(estimator, fold.known, fold.known.everything, context)
     measures = {"seconds": time.thread_time() - began, "rows_kept": 1.0, "columns_kept": 1.0}
-    if isinstance(estimator, TableClassifier) and hasattr(trained.estimator, "rules_"):
+    if isinstance(estimator, TableLearner) and hasattr(trained.estimator, "rules_"):
         rules = trained.estimator.rules_
         measures["columns_kept"] = len(rules.columns) / fold.known.n_columns
         measures |= {"rules": len(rules), "conditions": rules.n_conditions}
-    return trained.classify(fold.held_out, context), measures
+    return trained.predict(fold.held_out, context), measures

@@ -11,10 +11,11 @@ from tabsift.learners import LEARNER, resolve_learner
 from tabsift.registry import METHODS, Family, as_parameter, spelling
 from tabsift.runtime.errors import InputError, listing, suggestion
 from tabsift.study.baselines import BASELINES
+from tabsift.study.protocol import Protocol
 
 
 def gather_methods(
-    methods: Any, parameters: Mapping[str, Mapping[str, Any]], classifier: Any
+    methods: Any, parameters: Mapping[str, Mapping[str, Any]], protocol: Protocol, numeric: bool
 ) -> dict[str, Any]:
     """A checked estimator for each name. A ``method`` among a name's parameters says which method it is."""
     named = _named(methods)
@@ -26,10 +27,10 @@ def gather_methods(
                 f"{typed!r} has parameters but is not among the methods. {suggestion(typed, named)}"
             )
         settings[by_spelling[spelling(typed)]] |= given
-    return {name: _built(name, method, settings[name], classifier) for name, method in named.items()}
+    return {name: _built(name, method, settings[name], protocol, numeric) for name, method in named.items()}
 
 
-def downstream_classifier(classifier: Any) -> Any:
+def downstream_learner(classifier: Any, numeric: bool) -> Any:
     """The classifier that scores selections. A rule learner can be given by name too."""
     if isinstance(classifier, str):
         classifier = spelling(classifier)
@@ -37,7 +38,7 @@ def downstream_classifier(classifier: Any) -> Any:
         if classifier in learners:
             return METHODS[classifier].build()
         (one_of(*learners) | LEARNER).check("The classifier", classifier)
-    return clone(resolve_learner(classifier))
+    return clone(resolve_learner(classifier, numeric))
 
 
 def is_reduction(estimator: Any) -> bool:
@@ -77,14 +78,16 @@ def _name_of(method: Any) -> str:
     return method.strip().lower() if isinstance(method, str) else type(method).__name__
 
 
-def _built(name: str, method: Any, parameters: dict[str, Any], classifier: Any) -> Any:
+def _built(name: str, method: Any, parameters: dict[str, Any], protocol: Protocol, numeric: bool) -> Any:
     if isinstance(method, str):
-        estimator = _by_name(spelling(parameters.pop("method", method)))
+        estimator = _by_name(spelling(parameters.pop("method", method)), numeric)
         # Each cell fills in the seeds that are left open.
-        defaults = {"random_state": None, "classifier": classifier}
+        defaults = {"random_state": None, "classifier": protocol.classifier, "scoring": protocol.scoring}
         estimator.set_params(**{key: defaults[key] for key in defaults.keys() & estimator.get_params()})
     elif hasattr(method, "get_params") and not isinstance(method, type):
         estimator = clone(method)
+        if isinstance(estimator, Selector) and estimator.adopts_learner and estimator.classifier is None:
+            estimator.set_params(classifier=protocol.classifier)
     else:
         raise InputError(f"The method {name!r} must be a name or a scikit-learn estimator, not {method!r}.")
     if not is_reduction(estimator) and not hasattr(estimator, "predict"):
@@ -101,11 +104,11 @@ def _built(name: str, method: Any, parameters: dict[str, Any], classifier: Any) 
     return estimator
 
 
-def _by_name(name: str) -> Any:
+def _by_name(name: str, numeric: bool) -> Any:
     if name in METHODS:
         return METHODS[name].build()
     if name in BASELINES:
         return BASELINES[name]()
     if LEARNER.allows(name):
-        return resolve_learner(name)
+        return resolve_learner(name, numeric)
     raise InputError(f"There is no method {name!r}. {suggestion(name, [*METHODS, *BASELINES])}")

@@ -17,7 +17,7 @@ def reduce_encoded(estimator: Any, known: Table, held_out: Table) -> Selection |
     A column is kept if any of its encoded columns is. Rows that a sampler repeats stay repeated.
     """
     encoder = Encoder(known)
-    matrix, labels = encoder.transform(known), known.schema.classes[known.labels]
+    matrix, labels = encoder.transform(known), known.y if known.is_numeric else known.schema.classes[known.y]
     if not hasattr(estimator, "fit_resample"):
         support = estimator.fit(matrix, labels).get_support()
         return Selection.of(known.everything.rows, encoder.sources[support])
@@ -27,6 +27,6 @@ def reduce_encoded(estimator: Any, known: Table, held_out: Table) -> Selection |
 
     columns = tuple(with_range(Column(f"x{i}", Kind.NUMBER, i), values) for i, values in enumerate(matrix.T))
     schema = replace(known.schema, columns=columns, n_given=len(columns), set_aside=())
-    codes = pd.Index(schema.classes).get_indexer(labels)
+    codes = labels if known.is_numeric else pd.Index(schema.classes).get_indexer(labels)
     resampled = Table(schema, np.ascontiguousarray(cells, dtype=float), codes)
-    return resampled, Table(schema, encoder.transform(held_out), held_out.labels)
+    return resampled, Table(schema, encoder.transform(held_out), held_out.y, held_out.rows)

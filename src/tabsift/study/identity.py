@@ -24,13 +24,15 @@ def seed_from(*parts: object) -> int:
 
 def labels_digest(table: Table) -> str:
     """Depends on which rows share a class, and not on what anything is called."""
-    return hashlib.sha256(table.labels.astype("<i8").tobytes()).hexdigest()
+    return hashlib.sha256(table.y.astype("<f8" if table.is_numeric else "<i8").tobytes()).hexdigest()
 
 
 def table_digest(table: Table) -> str:
     schema, cells = table.schema, hashlib.sha256(np.ascontiguousarray(table.cells).data).hexdigest()
     classes = schema.classes.tolist(), schema.target.declared
-    return digest(cells, labels_digest(table), schema.columns, schema.n_given, classes)
+    by_row = (table.rows.weights, table.rows.times, table.rows.units)
+    facts = [[joblib.hash(array) for array in by_row]] if any(array is not None for array in by_row) else []
+    return digest(cells, labels_digest(table), schema.columns, schema.n_given, classes, *facts)
 
 
 def estimator_digest(estimator: Any) -> str:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tabsift.estimators.display import Displayed
 from tabsift.io import atomic_output
 from tabsift.io.output import PathLike
 from tabsift.runtime.errors import InputError, suggestion
-from tabsift.runtime.reporting import Displayed, reports
 from tabsift.study import statistics
 from tabsift.study.statistics import Outcome
 from tabsift.study.store import FORMAT, RESULTS, SUMMARY
@@ -78,6 +78,7 @@ class Study(Displayed):
     results
         One row for each cell: ``table``, ``method``, ``noise``, ``fold``, ``status`` (ok or failed),
         the `MEASURES`, the method's ``notes``, and ``failure``. A measure that does not apply is NaN.
+        ``score`` is the study's metric, and ``error`` is how far that is from perfect.
     groups
         The methods that are compared with each other: ``reductions``, ``classifiers`` or both.
     settings
@@ -91,8 +92,8 @@ class Study(Displayed):
 
     @classmethod
     def of(cls, cells: list[dict[str, Any]], groups: dict[str, list[str]], settings: dict[str, Any]) -> Study:
-        columns = ["table", "method", "noise", "fold", "status", *MEASURES, "notes", "failure"]
-        results = pd.DataFrame(cells, columns=columns).astype(dict.fromkeys(MEASURES, float))
+        columns = ["table", "method", "noise", "fold", "status", *MEASURES, "notes", "failure", "score"]
+        results = pd.DataFrame(cells, columns=columns).astype(dict.fromkeys(("score", *MEASURES), float))
         for name in ("notes", "failure"):
             results[name] = [cell.get(name) or "" for cell in cells]
         results["status"] = np.where(results["failure"] == "", "ok", "failed")
@@ -113,7 +114,7 @@ class Study(Displayed):
         raise InputError(f"{file} has format {saved['format']!r}, and this tabsift reads format {FORMAT}.")
 
     def save(self, folder: Path) -> None:
-        """Write the tidy CSV, the file that `load` reads, the report and the LaTeX tables."""
+        """Write the tidy CSV, and the file that `load` reads."""
         saved = {"format": FORMAT, "groups": self.groups, "settings": self.settings}
         with atomic_output(folder / SUMMARY, force=True) as partial:
             partial.write_text(json.dumps(saved | {"cells": _records(self.results)}), encoding="utf-8")
@@ -122,7 +123,11 @@ class Study(Displayed):
             tidy[name] = tidy[name].str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
         with atomic_output(folder / RESULTS, force=True) as partial:
             tidy.to_csv(partial, index=False)
-        reports().write_study_files(self, folder)
+
+    @property
+    def error_words(self) -> str:
+        """What ``error`` measures: "error" when the metric is accuracy, or else such as "1 − AUC"."""
+        return self.settings.get("error", "error")
 
     @property
     def tables(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Run a study: lay out its cells, reuse the stored ones, and send the rest to cores or a cluster."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import fields, replace
 from itertools import product
@@ -8,95 +8,25 @@ from pathlib import Path
 from typing import Any
 
 import tabsift
-from tabsift.estimators.constraints import N_JOBS
-from tabsift.io import ReadOptions, read_source
+from tabsift.io import ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.learners import describe_learner
 from tabsift.registry import spelling
 from tabsift.runtime.cluster import run_on_cluster
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, suggestion
-from tabsift.study.cell import Cell, Protocol, noise_levels, run_cell
+from tabsift.study.cell import Cell, noise_levels, run_cell
 from tabsift.study.cores import run_on_cores
-from tabsift.study.entrants import downstream_classifier, gather_methods, is_reduction, like_groups
+from tabsift.study.entrants import downstream_learner, gather_methods, is_reduction, like_groups
 from tabsift.study.identity import digest, estimator_digest, table_digest
 from tabsift.study.plans import read_plan
+from tabsift.study.protocol import Protocol
 from tabsift.study.results import Study
 from tabsift.study.store import Store, open_store
 from tabsift.study.tables import gather_tables
 from tabsift.table import Table
 
-_DEFAULTS = {"methods": (), "noise": 0, "flips": "uniform", "folds": 10, "seed": 0, "classifier": "1nn"}
-
-
-def run_study(
-    tables: Any = (),
-    methods: Any = None,
-    *,
-    noise: float | Sequence[float] | None = None,
-    flips: str | None = None,
-    folds: int | None = None,
-    classifier: Any = None,
-    parameters: Mapping[str, Mapping[str, Any]] | None = None,
-    random_state: int | None = None,
-    plan: PathLike | None = None,
-    out: PathLike | None = None,
-    force: bool = False,
-    n_jobs: int | None = -1,
-    client: Any = None,
-) -> Study:
-    """Compare methods on tables by stratified validation, with wrong labels put into the training rows.
-
-    Every method meets the same folds and the same flips. Test rows keep their labels, and ranges and
-    categories are learned without them. An argument left at ``None`` takes the plan's value, if any.
-
-    Parameters
-    ----------
-    tables
-        A file, a folder, a list of them, or a mapping from names to files or to ``(X, y)`` pairs.
-    methods
-        A list, or a mapping from names of your choice. Each is a method's name, ``"none"``, ``"random"``,
-        or an estimator: one of tabsift's, an imbalanced-learn sampler, or a scikit-learn feature selector
-        or classifier.
-    noise
-        The shares of training labels to flip. The default is 0.
-    flips
-        ``"uniform"``, the default, or ``"one-way"``.
-    folds
-        The default is 10.
-    classifier
-        Learns from what each selector keeps: an estimator or a name, by default ``"1nn"``.
-    parameters
-        Values by method and parameter name, as in ``{"random": {"rows": 0.05}}``.
-    random_state
-        Seeds the folds, the flips and the methods. The default is 0.
-    plan
-        A TOML file, or ``"rofs"`` or ``"irbasir"`` with their folder as `tables`.
-    out
-        A folder for ``results.csv``, the report, and finished cells, from which a broken study resumes.
-    force
-        Replace files in `out` that no study wrote.
-    n_jobs
-        Cores; the default is all.
-    client
-        A Dask client, whose workers then run the cells.
-
-    Examples
-    --------
-    >>> from tabsift import make_loans
-    >>> loans = make_loans(200, noise=0)
-    >>> study = run_study({"loans": (loans.X, loans.y)}, ["none", "enn"], noise=0.2, folds=3, n_jobs=1)
-    >>> len(study.results), bool(study.means.loc[(0.2, "enn"), "flips_kept"] < 0.5)
-    (6, True)
-    """
-    N_JOBS.check("n_jobs", n_jobs)
-    given = {"tables": tables, "methods": methods, "noise": noise, "flips": flips, "folds": folds}
-    given |= {"classifier": classifier, "parameters": parameters, "seed": random_state}
-    return conduct(given, plan, out, force, Context(n_jobs, client), ReadOptions(), _read)
-
-
-def _read(path: PathLike, options: ReadOptions) -> Table:
-    return read_source(path, options).table
+_DEFAULTS = {"methods": (), "noise": 0, "flips": "uniform", "folds": 10, "seed": 0}
 
 
 def conduct(
@@ -110,18 +40,24 @@ def conduct(
 ) -> Study:
     """Check everything, then run the study. `given` holds settings under a plan's names, and overrides it."""
     settings = _settings(given, plan)
-    classifier, levels = downstream_classifier(settings["classifier"]), noise_levels(settings["noise"])
-    protocol = Protocol(settings["flips"], settings["folds"], settings["seed"], classifier)
-    methods = gather_methods(settings["methods"], settings["parameters"], classifier)
+    levels = noise_levels(settings["noise"])
+    reading = reading if settings.get("copies", True) else replace(reading, no_copies=True)
     by_table = {name: _with(reading, changes) for name, changes in settings.get("reading", {}).items()}
     tables = gather_tables(settings["tables"], lambda path, name: read(path, by_table.get(name, reading)))
     for name in by_table.keys() - tables.keys():
         raise InputError(f"The plan says how to read {name!r}, which is no table. {suggestion(name, tables)}")
+    numeric = _are_numeric(tables)
+    classifier = downstream_learner(settings.get("classifier", "boosting" if numeric else "1nn"), numeric)
+    scoring = settings.get("metric")
+    protocol = Protocol(settings["flips"], settings["folds"], settings["seed"], classifier, scoring)
+    methods = gather_methods(settings["methods"], settings["parameters"], protocol, numeric)
+    metric = protocol.metric(next(iter(tables.values())))
     for name, table in tables.items():
-        if table.n_rows < protocol.folds:
-            raise InputError(
-                f"Table {name!r} has {counted(table.n_rows, 'row')}, too few for {protocol.folds} folds."
+        if len(protocol.folds_of(table)) < protocol.folds:
+            parts = (
+                "times" if table.rows.times is not None else "rows" if table.rows.groups is None else "groups"
             )
+            raise InputError(f"Table {name!r} has too few {parts} for {protocol.folds} folds.")
 
     folder = None if out is None else Path(out).expanduser()
     with open_store(folder, force) as store:
@@ -131,6 +67,8 @@ def conduct(
         "folds": int(protocol.folds),
         "seed": int(protocol.seed),
         "classifier": describe_learner(classifier),
+        "metric": metric.name,
+        "error": metric.loss_words,
         "methods": {name: " ".join(repr(estimator).split()) for name, estimator in methods.items()},
         "version": tabsift.__version__,
     }
@@ -138,6 +76,16 @@ def conduct(
     if folder is not None:
         study.save(folder)
     return study
+
+
+def _are_numeric(tables: Mapping[str, Table]) -> bool:
+    example = {table.is_numeric: name for name, table in tables.items()}
+    if len(example) > 1:
+        raise InputError(
+            f"The target of {example[True]!r} holds numbers and that of {example[False]!r} classes, "
+            "and no one metric ranks both. Study them apart, or give --task."
+        )
+    return True in example
 
 
 def _settings(given: Mapping[str, Any], plan: PathLike | None) -> dict[str, Any]:
@@ -170,6 +118,7 @@ def _run_cells(
 ) -> list[dict[str, Any]]:
     """Every cell's place and measurements. Failures are not stored, so the next run tries them again."""
     common = tabsift.__version__, protocol.flips, int(protocol.folds), int(protocol.seed)
+    scoring = () if protocol.scoring is None else (estimator_digest(protocol.scoring),)
     method_keys = {
         name: estimator_digest([estimator, protocol.classifier] if is_reduction(estimator) else estimator)
         for name, estimator in methods.items()
@@ -178,7 +127,7 @@ def _run_cells(
     for table_name, table in tables.items():
         shared, table_key = (table, protocol), table_digest(table)
         for noise, method, fold in product(levels, methods, range(protocol.folds)):
-            key = digest(common, table_key, method_keys[method], noise, fold)
+            key = digest(common, table_key, method_keys[method], noise, fold, *scoring)
             stored = store.get(key)
             cells.append(
                 {"table": table_name, "method": method, "noise": noise, "fold": fold, **(stored or {})}

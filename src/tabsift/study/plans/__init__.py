@@ -21,6 +21,8 @@ _TYPES: dict[str, tuple[type | tuple[type, ...], str]] = {
     "folds": (int, "a whole number"),
     "seed": (int, "a whole number"),
     "classifier": (str, "text"),
+    "metric": (str, "text"),
+    "copies": (bool, "true or false"),
     "parameters": (dict, "one [parameters.METHOD] section for each method"),
     "reading": (dict, "one [reading.TABLE] section for each table"),
 }
