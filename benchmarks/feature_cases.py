@@ -14,8 +14,8 @@ import tabsift
 from benchmarks.common import for_peers, path_of
 from benchmarks.processes import TABSIFT, run_command
 from tabsift.io import read_source
-from tabsift.labels.review import Review
 from tabsift.registry import METHODS, Family
+from tabsift.review import Review
 from tabsift.workflows.explaining import build_learner
 
 SEED = 7321

@@ -161,7 +161,7 @@ def test_the_same_table_saved_differently_is_accepted():
         (lambda review: review.drop(columns="decision"), "lost its column 'decision'"),
         (lambda review: review.iloc[:, :-1], "not a review"),
         (lambda review: review.replace(r"^(r\d+)-.*", r"\1-00000000", regex=True), "does not belong"),
-        (lambda review: review.rename(columns=lambda name: name.replace("-v1:", "-v2:")), "version 2"),
+        (lambda review: review.rename(columns=lambda name: name.replace("-v2:", "-v3:")), "version 3"),
     ],
 )
 def test_a_damaged_review_is_explained(damage, message):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +13,16 @@ from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
+    from tabsift.review import Decisions
+
+new_classes_option = click.option(
+    "--new-classes", is_flag=True, help="Allow relabelling to classes that the table does not have."
+)
 
 
 @click.command("apply", cls=ReadingCommand)
 @options.file
-@click.argument("review", type=click.Path(path_type=Path))
+@click.argument("reviews", metavar="REVIEW...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -26,56 +30,71 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="Write the corrected table.",
 )
+@new_classes_option
 @click.option(
-    "--new-classes", is_flag=True, help="Allow relabelling to classes that the table does not have."
+    "--skip-disputed", is_flag=True, help="Leave rows on which the reviews disagree, and apply the rest."
 )
 @options.shared(idle=("seed", "jobs"))
 @reading_options
 def command(
     file: Path,
-    review: Path,
+    reviews: tuple[Path, ...],
     output: Path,
     new_classes: bool,
+    skip_disputed: bool,
     force: bool,
     as_json: bool,
     reading: ReadOptions,
 ) -> None:
-    """Carry out a reviewer's keep, relabel and drop decisions.
+    """Carry out reviewers' keep, relabel and drop decisions.
 
-    REVIEW is the file from `tabsift audit --suspects`, or from its report, with the decisions filled in.
+    Each REVIEW comes from `tabsift review`, from `tabsift audit --suspects` or from the audit's report.
+    Where reviews disagree, the rows are named and nothing is written.
     """
     import numpy as np
 
     from tabsift.cli.outputs import check_outputs
     from tabsift.cli.terminal import show, show_json, tell
-    from tabsift.io import read_source
-    from tabsift.labels.review import Review
-    from tabsift.table.cells import category_text
+    from tabsift.review import open_reviewed
 
-    check_outputs({"table": file, "review": review}, force, output=output)
-    reviewed = Review.read(review)
-    try:
-        source = read_source(file, replace(reading, target=reading.target or reviewed.target))
-    except InputError as error:
+    check_outputs(
+        {"table": file} | {f"review {at + 1}": path for at, path in enumerate(reviews)}, force, output=output
+    )
+    source, decided = open_reviewed(file, reading, reviews, new_classes, skip_disputed=True)
+    if decided.disputed and not skip_disputed:
         raise InputError(
-            f"{error} The review {review} is for a table labelled by {reviewed.target!r}."
-        ) from error
-    decided = reviewed.decisions(source, new_classes)
+            f"{decided.disagreement}\nNothing was written. Make the reviews agree, or add --skip-disputed to "
+            "leave these rows as they are."
+        )
     kept = np.delete(np.arange(source.n_rows), decided.drop)
     source.write(output, kept, relabel=decided.relabel, force=force)
 
-    untouched = np.unique(source.table.labels[~np.isin(source.positions, [*decided.drop, *decided.relabel])])
-    emptied = {category_text(label) for label in np.delete(source.table.schema.classes, untouched)}
-    if emptied := emptied - set(decided.relabel.values()):
-        tell(f"Note: These decisions leave no row of {listing([repr(name) for name in sorted(emptied)])}.")
+    if decided.disputed:
+        tell(f"{decided.disagreement}\nThese rows were left as they are.")
+    if emptied := _emptied_classes(decided):
+        tell(f"Note: These decisions leave no row of {listing([repr(name) for name in emptied])}.")
     if as_json:
         outcome = {"kept": decided.keep, "relabelled": list(decided.relabel), "dropped": decided.drop}
-        show_json(outcome | {"undecided": decided.undecided, "n_rows": len(kept)})
+        left = {"undecided": decided.undecided, "disputed": list(decided.disputed)}
+        show_json(outcome | left | {"n_rows": len(kept)})
     else:
         relabelled = counted(len(decided.relabel), "row")
         show(f"Relabelled {relabelled}, dropped {len(decided.drop):,} and kept {len(decided.keep):,}.")
         if decided.undecided:
             show(f"Left {counted(len(decided.undecided), 'row')} with no decision unchanged.")
-    if decided.undecided and not (decided.keep or decided.relabel or decided.drop):
-        tell(f"Note: {review} holds no decision. Fill in its decision column, and save it.")
+    if decided.undecided and not (decided.decided or decided.disputed):
+        tell(f"Note: {listing(reviews)} holds no decision. Fill in its decision column, and save it.")
     tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.")
+
+
+def _emptied_classes(decided: Decisions) -> list[str]:
+    import numpy as np
+
+    from tabsift.table.cells import category_text
+
+    table = decided.source.table
+    if table.is_numeric:
+        return []
+    untouched = table.labels[~np.isin(decided.source.positions, [*decided.drop, *decided.relabel])]
+    emptied = {category_text(label) for label in np.delete(table.schema.classes, np.unique(untouched))}
+    return sorted(emptied - set(decided.relabel.values()))

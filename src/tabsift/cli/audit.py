@@ -75,7 +75,7 @@ def command(
     from tabsift.evaluation import Yardstick
     from tabsift.labels import audit_table
     from tabsift.labels.assessment import LEAST_CLASS
-    from tabsift.labels.review import write_review
+    from tabsift.review import write_review
     from tabsift.workflows.cleaning import judge_cleaning
 
     model = _configured(classifier, parameters)

@@ -4,10 +4,10 @@ from typing import Any
 
 from tabsift.io import Source
 from tabsift.labels import Audit, Reason
-from tabsift.labels.review import COLUMNS, guarded_label, review_cells
 from tabsift.report.figures import largest
 from tabsift.report.page import Page
 from tabsift.report.text import clip, fitting
+from tabsift.review.writing import COLUMNS, ReviewLines
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.study.identity import table_digest
@@ -28,11 +28,13 @@ def review_queue(
     """What ``review.js`` shows and downloads. Only with its `source` can a review be tied to a file."""
     rows = listed[:_MOST_SUSPECTS]
     reasons = found.reasons(rows, context)
+    review = ReviewLines(source, found)
+    guarded_label = review.spelling.write
     if source is None:
         key = table_digest(found.table)
-        header, lines = [*COLUMNS[:-1]], _untied_lines(found, rows, reasons)
+        header, lines = review.header, review.lines(found, rows, reasons)
     else:
-        whole_header, whole_lines = review_cells(source, found, rows, context)
+        whole_header, whole_lines = review.header, review.lines(found, rows, reasons)
         header, *lines = map(_shortened, (whole_header, *whole_lines))
         key = header[-1]
         if [header, *lines] != [whole_header, *whole_lines]:
@@ -90,13 +92,6 @@ def _entry(
             for name, values in zip(names, texts, strict=True)
         ],
     }
-
-
-def _untied_lines(found: Audit, rows: Ints, reasons: list[Reason]) -> list[list[str]]:
-    return [
-        [str(row), "", guarded_label(reason.label), guarded_label(reason.rival), f"{score:.3f}"]
-        for row, reason, score in zip(found.positions[rows], reasons, found.scores[rows], strict=True)
-    ]
 
 
 def _shortened(line: list[str]) -> list[str]:

@@ -1,0 +1,78 @@
+"""A table together with its reviews, read as it was when they were made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from tabsift.io import ReadOptions, Source, read_source
+from tabsift.io.output import PathLike
+from tabsift.review.decisions import Decisions
+from tabsift.review.reading import Review
+from tabsift.review.spelling import spelling_of
+from tabsift.runtime.errors import InputError
+
+
+def open_reviewed(
+    file: PathLike,
+    reading: ReadOptions,
+    paths: Sequence[PathLike],
+    new_classes: bool = False,
+    skip_disputed: bool = False,
+) -> tuple[Source, Decisions]:
+    """Read a table with the target and the options that its reviews carry, and gather their decisions.
+
+    Parameters
+    ----------
+    reading
+        Options that override those of the reviews.
+    new_classes
+        Allow relabelling to classes that the table does not have.
+    skip_disputed
+        Leave rows undecided where the reviews disagree, instead of refusing them all.
+    """
+    read = cache(lambda options: read_source(file, options, reads_text=True))
+    reviews = [Review.read(path) for path in paths]
+    readings = [reading.recalling(review.stamp.reading) for review in reviews]
+    # What one review ignores stays out of whatever is made from them all.
+    ignored = tuple(sorted({at for options in readings for at in options.ignore_at}))
+    each = {}
+    for review, options in zip(reviews, readings, strict=True):
+        target, task = reading.target or reviews[0].stamp.target, options.task or "classes"
+        source = _source(review, replace(options, target=target, task=task, ignore_at=ignored), read)
+        each[review.name] = review.decisions(source, new_classes)
+
+    sources = [decisions.source for decisions in each.values()] or [read(reading)]
+    if len({source.table.is_numeric for source in sources}) > 1:
+        raise InputError("Some reviews read the target as classes, and some as numbers. Give --task.")
+    # The reading that merges the fewest spellings knows the labels of every other.
+    source = max(sources, key=lambda source: 0 if source.table.is_numeric else source.table.n_classes)
+    decisions = Decisions.joined(source, each)
+    if decisions.disputed and not skip_disputed:
+        raise InputError(f"{decisions.disagreement}\nMake them agree, or clear all but one of the decisions.")
+    return source, decisions
+
+
+def _source(review: Review, options: ReadOptions, read: Callable[[ReadOptions], Source]) -> Source:
+    try:
+        source = read(options)
+    except InputError as error:
+        raise InputError(
+            f"{error} The review {review.name} is for a table labelled by {review.stamp.target!r}."
+        ) from error
+    review.check_table(source)
+    is_open = review.stamp.version == 1 and not (options.keep_case or options.merge_case)
+    if not is_open or source.table.is_numeric or not _respelled(review, source):
+        return source
+    # Version 1 carries no options, but its labels show whether letter case kept the classes apart.
+    others = (read(replace(options, keep_case=True)), read(replace(options, merge_case=True)))
+    return min((source, *others), key=lambda other: _respelled(review, other))
+
+
+def _respelled(review: Review, source: Source) -> int:
+    """How many of a review's labels and suggestions are not spelled as this reading of the table has them."""
+    spelling = spelling_of(source.table)
+    classes = {str(spelling.label(code)).removeprefix("'") for code in range(source.table.n_classes)}
+    return sum(
+        (label.removeprefix("'") != spelling.label(y)) + (suggested.removeprefix("'") not in classes)
+        for _, y, _, label, suggested in review.lines(source)
+    )

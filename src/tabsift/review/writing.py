@@ -1,0 +1,100 @@
+"""An audit's rows as the lines of a review."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tabsift.io import Source, write_cells
+from tabsift.io.grid import folded
+from tabsift.io.output import PathLike
+from tabsift.labels import Audit, Reason
+from tabsift.review.spelling import Label, guarded, spelling_of
+from tabsift.review.stamp import PATTERN, Stamp
+from tabsift.runtime.arrays import Ints
+from tabsift.runtime.context import Context
+from tabsift.table.cells import category_text
+
+COLUMNS = ("row", "decision", "label", "suggested", "score", "reason")
+_MOST_QUOTED_FEATURES = 50
+
+
+class ReviewLines:
+    """Makes the header and the lines of one table's review.
+
+    Parameters
+    ----------
+    source
+        The audited file. Without one, the lines hold only `COLUMNS`, and are tied to nothing.
+    guards
+        Whether text that a spreadsheet would run or rewrite gets a leading apostrophe, as CSV needs.
+
+    Attributes
+    ----------
+    quoted
+        The table's columns that each line quotes after `COLUMNS`.
+    """
+
+    def __init__(self, source: Source | None, found: Audit, guards: bool = True) -> None:
+        self._source, self._guards = source, guards
+        self.spelling = spelling_of(found.table)
+        self.stamp = Stamp.of(source) if source else None
+        self.quoted = _quoted_columns(source, found) if source else []
+        self.header = [*COLUMNS]
+        taken = set(COLUMNS)
+        for name in map(self._text, self.quoted):
+            while folded(name) in taken or PATTERN.match(name.strip()):
+                name = f"data: {name}"
+            taken.add(folded(name))
+            self.header.append(name)
+        if self.stamp:
+            self.header.append(str(self.stamp))
+
+    def lines(self, found: Audit, rows: Ints, reasons: Sequence[Reason]) -> list[list[str]]:
+        """An undecided line for each of these rows of the audited table."""
+        positions = found.positions[rows]
+        facts = (positions, found.table.y[rows], found.rivals(rows), found.scores[rows])
+        cells = self._source.text(positions, self.quoted) if self._source else [[]] * len(rows)
+        return [
+            [
+                str(row),
+                "",
+                self._label(self.spelling.label(given)),
+                self._label(self.spelling.suggestion(rival)),
+                f"{score:.3f}",
+                self._text(str(reason)),
+                *map(self._text, quoted),
+                *([self.stamp.tie(row)] if self.stamp else []),
+            ]
+            for row, given, rival, score, reason, quoted in zip(
+                *(fact.tolist() for fact in facts), reasons, cells, strict=True
+            )
+        ]
+
+    def _text(self, text: str) -> str:
+        return guarded(text) if self._guards else text
+
+    def _label(self, label: Label) -> str:
+        return self.spelling.write(label) if self._guards else category_text(label)
+
+
+def write_review(
+    path: PathLike, source: Source, found: Audit, rows: Ints, context: Context, force: bool = False
+) -> None:
+    """Write these rows of the audited table as a review, in the format of the path's extension."""
+    is_workbook = Path(path).suffix.lower() == ".xlsx"  # Its cells have types, so text stays text.
+    review = ReviewLines(source, found, guards=not is_workbook)
+    write_lines(path, review.header, review.lines(found, rows, found.reasons(rows, context)), force)
+
+
+def write_lines(path: PathLike, header: Sequence[str], lines: Sequence[Sequence[str]], force: bool) -> None:
+    write_cells(path, header, list(zip(*lines, strict=True)) or [()] * len(header), force)
+
+
+def _quoted_columns(source: Source, found: Audit) -> list[str]:
+    """Every column but the target, less the least important features of a wide table."""
+    features = found.table.schema.names
+    hidden = {
+        features[at] for at in np.argsort(-found.assessment.importance, kind="stable")[_MOST_QUOTED_FEATURES:]
+    }
+    return [name for name in source.names if name != source.target and name not in hidden]
