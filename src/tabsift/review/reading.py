@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tabsift.io import Source, read_cells
-from tabsift.io.grid import folded
 from tabsift.io.output import PathLike
 from tabsift.review.decisions import ACTIONS, Decision, Decisions
 from tabsift.review.spelling import Label, Spelling, spelling_of
 from tabsift.review.stamp import Stamp
 from tabsift.runtime.errors import InputError, listing, suggestion
+from tabsift.table.values.spellings import folded
 
 #: What `Review.columns` calls the last column, whatever its stamp.
 TIE = "tabsift-review"

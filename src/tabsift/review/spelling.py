@@ -8,10 +8,10 @@ from typing import TypeAlias
 import pyarrow as pa
 
 from tabsift.io.grid import match_name
-from tabsift.io.values.numbers import read_numbers
 from tabsift.runtime.errors import InputError, suggestion
 from tabsift.table import Table
 from tabsift.table.cells import category_text
+from tabsift.table.values.numbers import read_numbers
 
 #: A class's name, or the value of a numeric target.
 Label: TypeAlias = str | float

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from tabsift.io import Source, write_cells
-from tabsift.io.grid import folded
 from tabsift.io.output import PathLike
 from tabsift.labels import Audit, Reason
 from tabsift.review.spelling import Label, guarded, spelling_of
@@ -14,6 +13,7 @@ from tabsift.review.stamp import PATTERN, Stamp
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.table.cells import category_text
+from tabsift.table.values.spellings import folded
 
 COLUMNS = ("row", "decision", "label", "suggested", "score", "reason")
 _MOST_QUOTED_FEATURES = 50
