@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -142,7 +143,7 @@ def test_a_file_is_not_replaced_unasked(path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda content: content.replace(b'"version": 2', b'"version": 99'), "newer.*Upgrade"),
+        (lambda content: re.sub(rb'"version": \d', b'"version": 99', content), "newer.*Upgrade"),
         (lambda content: content.replace(b"class 1", b"class 7"), "damaged: it has changed"),
         (lambda content: content[:200], "damaged: it is cut short"),
         (lambda content: b"", "not a tabsift model"),

@@ -172,4 +172,4 @@ def _parse(path: PathLike, options: ReadOptions) -> Grid:
 def _text_format(data: bytes, extension: str) -> str:
     if _ARFF_START.match(data) or extension == ".arff":
         return "keel" if extension == ".dat" else "arff"
-    return "jsonl" if _JSON_LINES_START.match(data) else "csv"
+    return "jsonl" if _JSON_LINES_START.match(data) or EXTENSIONS.get(extension) == "jsonl" else "csv"

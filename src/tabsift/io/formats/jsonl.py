@@ -15,7 +15,7 @@ from tabsift.io.grid import Edit, Grid
 from tabsift.io.options import ReadOptions
 from tabsift.runtime.errors import InputError
 
-_BATCH_ROWS = 10_000
+_BATCH_ROWS, _SAMPLE = 10_000, 100
 
 
 def read(data: bytes, options: ReadOptions) -> Grid:
@@ -27,10 +27,17 @@ def read(data: bytes, options: ReadOptions) -> Grid:
     except pa.ArrowException as error:
         raise InputError(f"It is not JSON Lines with one type for each key ({error}).") from error
     limits.check_shape(table.num_rows, table.num_columns)
-    grid = grid_of(table)
-    grid.places = np.flatnonzero([bool(line.strip()) for line in data.splitlines()])
-    if len(grid.places) != table.num_rows:
+    lines = data.splitlines()
+    places = np.flatnonzero([bool(line.strip()) for line in lines])
+    try:
+        fullest = max((json.loads(lines[place]) or {} for place in places[:_SAMPLE]), key=len)
+    except ValueError:
+        fullest = None
+    if fullest is None or len(places) != table.num_rows:
         raise InputError("It is JSON, but not JSON Lines, which has one object on each line.")
+    # A key that the first line lacks would otherwise come last, where the target is looked for.
+    grid = grid_of(table.select(list(dict.fromkeys([*fullest, *table.column_names]))))
+    grid.places = places
     return grid
 
 
