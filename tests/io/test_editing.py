@@ -171,3 +171,11 @@ def test_json_lines_keep_their_spelling(save, tmp_path):
         json.dumps({"x": 3, "class": "c"}),
     ]
     assert out.read_text() == "\n".join(edited)
+
+
+def test_a_key_that_the_first_line_lacks_is_not_taken_for_the_target(save):
+    lines = [
+        '{"x": 1.5, "won": "y"}',
+        *(f'{{"x": {n}.5, "side": "{"lr"[n % 2]}", "won": "n"}}' for n in range(6)),
+    ]
+    assert read_source(save("\n".join(lines), "t.jsonl")).target == "won"

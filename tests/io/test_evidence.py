@@ -204,3 +204,29 @@ def test_the_quick_reading_of_plain_numbers_equals_the_careful_one(seed, save, m
     careful = read_table(path, **options)[0]
     pd.testing.assert_frame_equal(quick, careful, check_exact=True)
     assert (quick.attrs, quick.shape[1] > 40) == (careful.attrs, True)
+
+
+@pytest.mark.parametrize(("last", "n_rows"), [(["", "1,087.5", 435], 30), (["", "1,087.5", 436], 31)])
+def test_a_last_row_of_sums_is_no_data(last, n_rows, save):
+    rows = [["name", "x", "y"], *([f"P{n}", 2.5 * n, n] for n in range(30)), last]
+    assert read_source(save(rows), ReadOptions(target="x")).n_rows == n_rows
+
+
+def test_amounts_and_dates_in_a_frame_are_read_as_in_its_file(save, assert_same):
+    rows = [[f"{60 + 3 * n} kg", f"${n * 150:,}.50", f"{1 + n}/02/2024", "ab"[n % 2]] for n in range(25)]
+    frame = pd.read_csv(path := save([["weight", "price", "day", "class"], *rows]))
+    table = learn_table(frame.iloc[:, :3], frame["class"])
+    assert_same(table, read_source(path).table)
+    assert ([c.unit for c in table.schema.columns], table.schema.conventions.date_order) == (
+        ["kg", "$", ""],
+        "dmy",
+    )
+
+
+def test_groups_times_and_weights_travel_with_the_frame(save):
+    rows = [
+        ["ward", "day", "w", "x", "class"],
+        *([n % 3, n // 2, 1 + n % 2, n / 8, n % 2] for n in range(12)),
+    ]
+    table = learn_table(*read_table(save(rows), group="ward", time="day", weight="w"))
+    assert (table.rows.group_name, table.rows.time_name, table.rows.weight_name) == ("ward", "day", "w")

@@ -158,3 +158,13 @@ def test_a_currency_in_the_number_format_is_a_unit(book, saved):
     schema = read_source(priced('"$"#,##0.00')).table.schema
     with pytest.raises(InputError, match=r"in £, but was written in \$"):
         read_for_schema(priced("[$£-809]#,##0.00"), schema)
+
+
+def test_a_merged_cell_counts_for_all_its_rows(book, saved, tmp_path):
+    book.active.merge_cells("D3:D5")
+    source = read_source(saved(book, calculated))
+    assert source.text(range(5), ["code"]) == [["2E3"], ["1.10"], ["1.10"], ["1.10"], ["1.10"]]
+    with pytest.raises(InputError, match="D3 is merged"):
+        source.write(out := tmp_path / "o.xlsx", [0, *range(2, 10)])
+    source.write(out, kept := [1, *range(3, 10)])
+    assert read_source(out).text(names=["code"]) == source.text(kept, ["code"])

@@ -44,7 +44,7 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
     else:
         table, schema = source.table, source.table.schema
         kinds = dict.fromkeys(reading.ignored, Kind.IGNORED)
-        kinds |= {column.name: column.kind for column in (*schema.columns, *schema.set_aside)}
+        kinds |= {c.name: c.kind for c in schema.columns} | {c.name: c.kind for c in schema.set_aside}
         kinds[source.target] = Kind.NUMBER if table.is_numeric else Kind.CATEGORY
         found |= {
             "target": source.target,

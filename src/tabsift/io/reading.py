@@ -18,7 +18,7 @@ from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
 from tabsift.table import Kind, Roles, learn_table
-from tabsift.table.kinds import FIXED_KINDS
+from tabsift.table.kinds import FIXED_KINDS, FIXED_ROLES
 from tabsift.table.leaks import declare_no_leak
 
 _TASKS: dict[Kind | None, str] = {Kind.CATEGORY: "classes", Kind.NUMBER: "numbers"}
@@ -42,7 +42,7 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     -------
     X : pandas.DataFrame
         Every other column that is not ignored, as numbers, dates and categories. Its ``attrs`` record units
-        and spellings, which a model fitted on it remembers.
+        and spellings, which a model fitted on it remembers, and the columns of groups, times and weights.
     y : pandas.Series
         The labels, missing where the file has none.
 
@@ -63,6 +63,11 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     )
     if fixed := {name: str(kind) for name, kind in reading.kinds.items() if name in features}:
         features.attrs[FIXED_KINDS] = fixed
+    given = {role: getattr(reading.roles, role) for role in ("groups", "time", "weights")}
+    if roles := {role: name for role, name in given.items() if name is not None}:
+        features.attrs[FIXED_ROLES] = roles
+    if reading.options.task == "classes":
+        labels = labels.astype("category")
     for cells in reading.grid.columns:
         if cells.fault and cells.name in features:
             warnings.warn(f"Column {cells.name!r} {cells.fault}.", stacklevel=2)

@@ -9,6 +9,7 @@ from pandas.api import types
 
 from tabsift.runtime.arrays import Floats
 from tabsift.table.schema import Kind
+from tabsift.table.values.dates import read_dates
 from tabsift.table.values.durations import MOST_SLOTS, read_durations
 from tabsift.table.values.numbers import read_numbers
 
@@ -35,6 +36,8 @@ MISSING_MARKERS = frozenset(
 )
 #: The key in a pandas frame's ``attrs`` under which `read_table` leaves the kinds that its caller fixed.
 FIXED_KINDS = "tabsift_kinds"
+#: The same for the columns that hold groups, times and weights.
+FIXED_ROLES = "tabsift_roles"
 #: Floats cannot tell all whole numbers apart from here on.
 LONGEST_EXACT = 2**53
 
@@ -45,6 +48,7 @@ _DOUBTFUL_WORD = re.compile(r"(^| )(no|nr|number)$|^(\w+ )?(phone|telephone|fax|
 _TIME_WORD = re.compile(r"(^| )(year|month|week|day|hour|age)s?( |$)")
 _AMOUNT = r"-?[$€£¥] ?-?\d[\d.,]*|-?\d[\d.,]* ?[%€]|-?\d+(?:,\d{3})*[.,]\d+"
 _AMOUNT_START = re.compile(r"[-(]?[$€£¥]|-?[\d.,]+ ?[^\d\s.,:/-]")
+_DATE_START = re.compile(r"\d+([./-])\d\d?\1\d\d|(\d\d?[ -])?[A-Z][a-z]{2,8}[ -](\d\d?, )?\d{4}")
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _NUMBER_TYPES = {"integer", "floating", "mixed-integer-float", "decimal", "timedelta", "timedelta64"}
 _DATE_TYPES = {"date", "datetime", "datetime64", "period"}
@@ -153,6 +157,16 @@ def spelled_unit(known: pd.Series) -> str:
     return readings.unit if readings.readable.all() and is_pointed else ""
 
 
+def spelled_date_order(values: pd.Series) -> str | None:
+    """For dates such as 31/01/2024, the order that they prove, or "" if they need none. Otherwise None."""
+    if not any(isinstance(value, str) and _DATE_START.match(value) for value in values.head(5)):
+        return None
+    text = values[values.notna() & ~is_missing_marker(values)].astype(str).str.strip()
+    readings = read_dates(pa.array(text.unique().tolist(), pa.string()))
+    order = readings.evident or readings.usual
+    return (order or "") if readings.readable.all() and (order or not readings.ambiguous.any()) else None
+
+
 def _spells_amounts(distinct: pd.Series) -> bool:
     if not any(isinstance(value, str) and _AMOUNT_START.match(value) for value in distinct.head(5)):
         return False
@@ -160,9 +174,9 @@ def _spells_amounts(distinct: pd.Series) -> bool:
 
 
 def _spells_dates(distinct: pd.Series) -> bool:
-    """Whether text holds ISO dates, as pandas leaves them when it reads a CSV file."""
+    """Whether text holds dates, as pandas leaves them when it reads a CSV file."""
     if not distinct.head(100).str.match(_ISO_DAY).any():
-        return False
+        return spelled_date_order(distinct) is not None
     values = distinct[~is_missing_marker(distinct)]
     moments = pd.to_datetime(values, utc=True, errors="coerce", format="ISO8601")
     return bool(values.str.match(_ISO_DAY).all() and moments.notna().all())

@@ -12,7 +12,7 @@ from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table.cells import encode_cells, learn_column
 from tabsift.table.copies import with_copies
 from tabsift.table.frames import as_pandas, as_series
-from tabsift.table.kinds import infer_kind, named_like_identifier, unread_amount
+from tabsift.table.kinds import infer_kind, named_like_identifier, spelled_date_order, unread_amount
 from tabsift.table.roles import NO_ROLES, Roles, assign_roles
 from tabsift.table.schema import Column, Kind, Schema, SetAside, Task
 from tabsift.table.table import Table, with_range
@@ -57,6 +57,8 @@ def learn_table(
         if reads_text and (kind is Kind.TEXT if name in fixed else holds_text(name, given, kind)):
             column, cells = encode_text(Column(name, Kind.TEXT, position), given)
         elif kind.is_feature:
+            if kind is Kind.DATE and not conventions.date_order:
+                conventions = replace(conventions, date_order=spelled_date_order(given.dropna()) or None)
             column = learn_column(name, kind, position, given)
             cells = encode_cells(column, given, conventions)
             column = column if column.is_category else with_range(column, cells)

@@ -12,7 +12,7 @@ from tabsift.runtime.errors import InputError, counted, listing, suggestion
 from tabsift.table.cells import encode_cells
 from tabsift.table.frames import as_series
 from tabsift.table.groups import repeating_identifiers
-from tabsift.table.kinds import FIXED_KINDS, spells_numbers
+from tabsift.table.kinds import FIXED_KINDS, FIXED_ROLES, spells_numbers
 from tabsift.table.rows import RowInfo
 from tabsift.table.schema import Column, Kind
 
@@ -41,6 +41,9 @@ def assign_roles(
     frame: pd.DataFrame, kinds: dict[str, Kind], fixed: Mapping[str, Kind], roles: Roles
 ) -> tuple[RowInfo, dict[str, Kind]]:
     """What is known of the rows, and each column's kind once groups and weights are no features."""
+    for role, name in frame.attrs.get(FIXED_ROLES, {}).items():
+        if getattr(roles, role) is None and (name is False or name in kinds):
+            roles = roles._replace(**{role: name})
     settled = {*fixed, *frame.attrs.get(FIXED_KINDS, {})}
     weight_name, weights = _find(frame, roles.weights, "sample_weight")
     time_name, times = _find(frame, roles.time, "time")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -39,7 +39,8 @@ def record_writing(frame: pd.DataFrame, columns: Mapping[str, Written], conventi
 
 def conventions_of(frame: pd.DataFrame) -> Conventions:
     noted = _parsed(frame.attrs.get(_ATTRIBUTE, "{}")).get("conventions", {})
-    return Conventions(**{name: tuple(v) if isinstance(v, list) else v for name, v in noted.items()})
+    markers = noted.get("missing")
+    return replace(Conventions(**noted), missing=None if markers is None else tuple(markers))
 
 
 def writing_of(series: pd.Series) -> Written:

@@ -14,11 +14,13 @@ from tabsift.io.options import ReadOptions
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table.kinds import MISSING_MARKERS
+from tabsift.table.values.numbers import read_numbers
 from tabsift.table.values.units import named_unit
 from tabsift.table.written import PLAINLY, Written
 
 #: The layout is judged on this many rows and columns.
 _SAMPLE, _SAMPLE_COLUMNS = 200, 50
+_FEWEST_SUMMED = 10
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]|[-–—]*")
 _FIGURE = re.compile(r"[\W\d]*\d(?:[eE][+-]?\d+)?\W*")
 _TOTALS = re.compile(
@@ -205,12 +207,22 @@ class _Sheet:
             (j, cell) for j, cell in enumerate(self.row(row)) if _is_known(cell) and not _is_figure(cell)
         ]
         words = [(j, cell) for j, cell in words if cell[0] != "="]
+        if not words:
+            return self._holds_sums(row, above)
         if len(words) != 1 or not _TOTALS.fullmatch(words[0][1]):
             return False
         position, word = words[0]
         recurs = self.sampled[position].take(above).index(word).as_py() >= 0
         # A row that fills every column, its label too, is data unless its word stands among figures.
         return not recurs and (figures[position] or self.filled(row)[0] < self.filled(above[:_SAMPLE]).max())
+
+    def _holds_sums(self, row: int, above: Ints) -> bool:
+        """Whether each figure of a row is the sum of its column, and one is far too large to be data."""
+        figures = [position for position, cell in enumerate(self.row(row)) if _is_figure(cell)]
+        last = self.cells([*above[-_FEWEST_SUMMED:], row])
+        if len(above) < _FEWEST_SUMMED or not any(_stands_out(last[position]) for position in figures):
+            return False
+        return all(_is_sum(self.sampled[position].take(np.append(above, row))) for position in figures)
 
     def _is_note(self, row: int, rows: Ints, figures: list[bool]) -> bool:
         """Whether a last row is a lone remark, and not a row of data with cells missing."""
@@ -248,6 +260,16 @@ class _Sheet:
                 f"{width}.{others} Quote any cell that holds the separator, "
                 "or check --separator and --header-row."
             )
+
+
+def _stands_out(cells: list[str]) -> bool:
+    *others, last = (float(re.sub(r"\D", "", re.sub(r"[.,]\d*\D*$", "", cell)) or 0) for cell in cells)
+    return last > 3 * max(others)
+
+
+def _is_sum(text: Any) -> bool:
+    readings = read_numbers(pc.utf8_trim_whitespace(text.fill_null("")))
+    return any(np.isclose(np.nansum(under[:-1]), under[-1], rtol=1e-4) for under in readings.under.values())
 
 
 def _filled_rows(columns: list[Any]) -> Ints:

@@ -134,7 +134,7 @@ class _Reader:
                 if cells.stored.null_count:
                     self.gaps_among_numbers.add("")
             elif (
-                column := self._spelled(cells, distincts.pop(cells.name, None) or Distinct.of(cells))
+                column := self._spelled(cells, distincts.get(cells.name) or Distinct.of(cells))
             ).readings is None:
                 waiting.append(column)
             else:

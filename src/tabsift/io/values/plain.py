@@ -33,11 +33,7 @@ def read_plain_numbers(columns: Sequence[Cells], missing: Sequence[str] | None) 
         return {}
     first = pa.concat_arrays([column.stored[:_FIRST_ROWS] for column in columns]).fill_null("")
     hopeful = matches(first, r"-?[\d.]+(?:[eE][+-]?\d+)?") | marked_missing(first, missing)
-    tried = [
-        c
-        for c, is_hopeful in zip(columns, hopeful.reshape(len(columns), -1).all(axis=1), strict=True)
-        if is_hopeful
-    ]
+    tried = [columns[at] for at in np.flatnonzero(hopeful.reshape(len(columns), -1).all(axis=1))]
     size = max(1, _BATCH_CELLS // n_rows)
     batches = [tried[start : start + size] for start in range(0, len(tried), size)]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

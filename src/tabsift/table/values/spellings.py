@@ -103,7 +103,7 @@ def _commonest(spellings: list[str], counts: list[int], key: Callable[[str], str
     keys = [key(text) for text in spellings]
     best: dict[str, tuple[int, str]] = {}
     for group, text, count in zip(keys, spellings, counts, strict=True):
-        if count > best.get(group, (-1,))[0]:
+        if group not in best or count > best[group][0]:
             best[group] = count, text
     return [best[group][1] for group in keys]
 

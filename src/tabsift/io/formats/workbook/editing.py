@@ -16,7 +16,7 @@ from xml.sax.saxutils import escape
 from openpyxl.formula.translate import Translator
 from openpyxl.utils import column_index_from_string, get_column_letter, range_boundaries
 
-from tabsift.io.formats.workbook.reading import open_book
+from tabsift.io.formats.workbook.reading import open_book, tall_merges
 from tabsift.io.formats.workbook.references import Deletion
 from tabsift.io.formats.workbook.writing import escaped
 from tabsift.io.grid import Edit, Grid
@@ -52,6 +52,7 @@ def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:
     with zipfile.ZipFile(io.BytesIO(grid.origin.data)) as package:
         parts = _Parts({name: package.read(name) for name in package.namelist()})
     path = open_book(grid.origin.data, values=False)[grid.sheet]._worksheet_path
+    _refuse_merges(tall_merges(parts.contents[path]), grid, change)
     sheet = _with_own_formulas(_with_addresses(parts.text(path)))
     parts.replace(path, _relabelled(sheet, grid, change))
     if len(change.dropped):
@@ -182,6 +183,20 @@ def _relabelled(sheet: str, grid: Grid, change: Edit) -> str:
         return _rebuilt(row, "".join(text for _, text in sorted(written.items())))
 
     return _in_rows(sheet, relabel)
+
+
+def _refuse_merges(merged: list[tuple[int, int, int]], grid: Grid, change: Edit) -> None:
+    """A merged cell has one value for all its rows, and keeps it in the first."""
+    dropped = set((grid.places[change.dropped] + 1).tolist())
+    relabelled = {int(grid.places[row]) + 1 for row in change.relabelled}
+    for column, top, bottom in merged:
+        rows = range(top, bottom + 1)
+        is_relabelled = column - 1 == change.labels.position and not relabelled.isdisjoint(rows)
+        if is_relabelled or (top in dropped and not dropped.issuperset(rows)):
+            raise InputError(
+                f"The cell {get_column_letter(column)}{top} is merged with those below it, so its rows "
+                "cannot change one by one. Unmerge and fill them, or write .csv or .parquet instead."
+            )
 
 
 def _refuse_arrays(sheet: str, rows: list[int], column: int | None = None) -> None:

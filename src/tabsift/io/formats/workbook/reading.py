@@ -12,13 +12,16 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
+import numpy as np
 from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
 
 from tabsift.io import limits
 from tabsift.io.formats.layout import find_table
 from tabsift.io.formats.lines import columns_of
 from tabsift.io.grid import Cells, Decision, Grid, find_name, match_name
 from tabsift.io.options import ReadOptions
+from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table.schema import Kind
 from tabsift.table.values.spellings import folded
@@ -27,6 +30,7 @@ from tabsift.table.written import Written
 
 MOST_ROWS = 1_048_576
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _PADDED_FORMAT = re.compile(r"(0+)(?:\.(0+))?")
 _UNCALCULATED = (
     "holds formulas that were never calculated. Open the file in a spreadsheet, recalculate it and save it"
@@ -37,8 +41,8 @@ def read(data: bytes, options: ReadOptions) -> Grid:
     """The sheet that holds the table. A formula reads as its saved value or, if it has none, as its text."""
     tallies: dict[int, Counter[str]] = defaultdict(Counter)
 
-    def text_rows(title: str) -> Iterator[list[str]]:
-        for row in saved_rows(data, title):
+    def text_rows(sheet: Any) -> Iterator[list[str]]:
+        for row in _saved_rows(data, sheet):
             for position, (cell, is_formula) in enumerate(row):
                 tallies[position].update(_traits(cell, is_formula))
             text = [_text_of(cell) for cell, _ in row]
@@ -49,14 +53,16 @@ def read(data: bytes, options: ReadOptions) -> Grid:
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
             limits.check_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
-            decision, title = _choose_sheet(open_book(data, values=False), options)
-            columns = columns_of(text_rows(title))
+            decision, title = _choose_sheet(book := open_book(data, values=False), options)
+            columns = columns_of(text_rows(book[title]))
+            merged = tall_merges(zipfile.ZipFile(io.BytesIO(data)).read(book[title]._worksheet_path))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # openpyxl lets through whatever the zip and XML libraries raise.
         raise InputError(f"It is damaged, or is not an xlsx workbook ({error}).") from error
     grid = find_table(columns, options)
     grid.sheet = title
+    grid.columns = [_with_merges_filled(cells, grid.places + 1, merged) for cells in grid.columns]
     grid.decisions.insert(0, decision)
     # Some programs save 0 as the value of every formula, and leave the sums to the spreadsheet.
     is_calculated = any(tally["formula"] > tally["unsaved"] + tally["zero"] for tally in tallies.values())
@@ -69,13 +75,29 @@ def open_book(data: bytes, values: bool) -> Any:
         return load_workbook(io.BytesIO(data), read_only=True, data_only=values)
 
 
-def saved_rows(data: bytes, title: str) -> Iterator[list[tuple[Any, bool]]]:
+def tall_merges(xml: bytes) -> list[tuple[int, int, int]]:
+    """The column and the first and last row, all from 1, of each merged cell that spans several rows."""
+    areas = (range_boundaries(area.decode()) for area in _MERGED.findall(xml))
+    return [(left, top, bottom) for left, top, _, bottom in areas if top < bottom]
+
+
+def _with_merges_filled(cells: Cells, numbers: Ints, merged: list[tuple[int, int, int]]) -> Cells:
+    """A merged cell shows its value beside every row that it spans, though only the first one holds it."""
+    sources = np.arange(len(numbers))
+    for column, top, bottom in merged:
+        first, end = np.searchsorted(numbers, [top, bottom + 1]) if column - 1 == cells.position else (0, 0)
+        if first < end and numbers[first] == top:
+            sources[first:end] = first
+    return cells.take(sources) if merged else cells
+
+
+def _saved_rows(data: bytes, sheet: Any) -> Iterator[list[tuple[Any, bool]]]:
     """Each row's cells, and whether each is a formula. A formula gives way to its value, if one was saved."""
     with_values = None
-    for number, row in enumerate(_rows(open_book(data, values=False)[title])):
+    for number, row in enumerate(_rows(sheet)):
         saved = row
         if any(cell.data_type == "f" for cell in row):
-            with_values = with_values or enumerate(_rows(open_book(data, values=True)[title]))
+            with_values = with_values or enumerate(_rows(open_book(data, values=True)[sheet.title]))
             saved = next(cells for at, cells in with_values if at == number)
         yield [
             (cell if value.value is None and value.data_type == "n" else value, cell.data_type == "f")
