@@ -9,7 +9,7 @@ import argparse
 import numpy as np
 
 from benchmarks.common import ALL_TABLES, RULES_SUITE, load, print_table
-from tabsift.labels import assess, flip_labels
+from tabsift.labels import audit_table, flip_labels
 from tabsift.runtime.context import Context
 from tabsift.table.sampling import stratified_folds
 from tabsift.workflows.explaining import build_learner
@@ -24,7 +24,7 @@ def measure(name, learners, seed):
     for split in stratified_folds(table.labels, 10, rng):
         known, held_out = table.split(*split)
         noisy = known.relabelled(flip_labels(known.labels, 0.15, "uniform", rng))
-        states = known, noisy, noisy.take(~assess(noisy, Context(), seed).flagged)
+        states = known, noisy, noisy.take(~audit_table(noisy, Context(), seed).flagged)
         folds.append([[score(learner, state, held_out) for state in states] for learner in learners])
     return np.mean(folds, axis=0)
 

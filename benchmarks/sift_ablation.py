@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import ROFS_SUITE, load, print_table
-from tabsift.labels import assess, flip_labels
+from tabsift.labels import audit_table, flip_labels
 from tabsift.learners import train
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
@@ -48,7 +48,13 @@ def folds():
             for known, held_out in (table.split(*split) for split in stratified_folds(table.labels, 10, rng)):
                 for noise in (0.0, 0.15):
                     noisy = known.relabelled(flip_labels(known.labels, noise, "uniform", rng))
-                    yield noise, noisy, assess(noisy, Context()), noisy.labels != known.labels, held_out
+                    yield (
+                        noise,
+                        noisy,
+                        audit_table(noisy, Context()).by_class,
+                        noisy.labels != known.labels,
+                        held_out,
+                    )
 
 
 def measure(seed, noise, known, assessment, flipped, held_out):

@@ -5,10 +5,15 @@ import pytest
 from scipy.optimize import approx_fprime, minimize
 
 from tabsift import InputError, make_loans
-from tabsift.labels import FLIP_KINDS, assess, assessment, flip_labels, noise, panel
+from tabsift.labels import FLIP_KINDS, assessment, audit_table, classes, flip_labels, noise, panel
 from tabsift.runtime.context import Context
 from tabsift.table import learn_table
+from tabsift.table.roles import Roles
 from tests.tables import awkward_table
+
+
+def assess(table, context):
+    return audit_table(table, context).by_class
 
 
 def blobs(n_rows=600, shares=(0.5, 0.3, 0.2)):
@@ -67,7 +72,7 @@ def test_tiny_tables_and_absent_classes_get_sound_probabilities(seed, n_rows):
 
 def test_a_class_made_only_of_mistakes_keeps_its_likeliest_row():
     scores, labels = np.array([0.0, 0.9, 0.99, 0.8, 0.95]), np.array([0, 0, 1, 1, 1])
-    assert assessment._flag(scores, labels).tolist() == [False, True, True, False, True]
+    assert assessment.flag(scores, labels).tolist() == [False, True, True, False, True]
 
 
 def test_the_noise_model_has_the_right_gradient(monkeypatch):
@@ -83,7 +88,9 @@ def test_the_noise_model_has_the_right_gradient(monkeypatch):
 
     monkeypatch.setattr(noise, "minimize", checking)
     rng = np.random.default_rng(0)
-    noise.fit_accounts(rng.dirichlet([1] * 4, 80), rng.integers(0, 3, 80), np.ones(4, bool))
+    table = learn_table(rng.random((80, 2)), np.arange(80) % 4, roles=Roles(weights=rng.random(80)))
+    noise.fit_noise((rng.dirichlet([1] * 4, 80) + np.eye(4)[table.labels] / 3) * 0.75, table)
+    assert len(checked) == 4
     assert checked[0] < checked[1]
 
 
@@ -95,12 +102,12 @@ def test_a_sample_is_stated_and_threads_and_blocks_change_nothing(monkeypatch):
     alone = assess(table, context)
     assert context.notes == ["The audit learned from a sample of 3,100 rows, and scored every row."]
     assert f1(loans.wrong, alone.flagged) > 0.75
-    monkeypatch.setattr(assessment, "_INFERRED_AT_ONCE", 3000)
+    monkeypatch.setattr(classes, "_INFERRED_AT_ONCE", 3000)
     np.testing.assert_array_equal(assess(table, Context(3)).posterior, alone.posterior)
 
 
 def test_too_many_rows_times_classes_are_refused(monkeypatch):
-    monkeypatch.setattr(assessment, "MAX_PROBABILITIES", 100)
+    monkeypatch.setattr(classes, "MAX_PROBABILITIES", 100)
     with pytest.raises(InputError, match="rows times classes"):
         assess(awkward_table(0), Context())
 

@@ -1,5 +1,6 @@
 """Huge results give small pages that say what they left out."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from tabsift import write_report
 from tabsift.evaluation import Estimate, Scores
 from tabsift.io import ReadOptions, read_source
-from tabsift.labels import Assessment, Audit
+from tabsift.labels import Audit
+from tabsift.labels.classes import ClassModel
+from tabsift.labels.noise import NoiseModel
 from tabsift.report import audit_page, checked_rules_page, select_page
 from tabsift.rules import C45
 from tabsift.rules.conditions import Interval
@@ -29,15 +32,10 @@ def numbers(n_rows, n_columns, n_classes, name="x"):
 
 def doubting(table, every):
     """An audit that flags one row in so many."""
-    flagged, chances = np.arange(table.n_rows) % every == 0, np.ones((table.n_rows, table.n_classes))
-    suggested, even = (
-        (table.labels + flagged) % table.n_classes,
-        np.full(table.n_columns, 1 / table.n_columns),
-    )
-    assessment = Assessment(
-        chances, chances, chances, chances[:0], flagged * 0.9, flagged, suggested, even, True
-    )
-    return Audit(table, assessment, [], [], np.arange(table.n_rows))
+    flagged, even = np.arange(table.n_rows) % every == 0, np.full(table.n_columns, 1 / table.n_columns)
+    model = ClassModel(None, NoiseModel.undecided(table.n_classes), np.ones(table.n_classes, bool), even)
+    plain = model.weigh(np.full((table.n_rows, table.n_classes), 1 / table.n_classes), table.labels)
+    return Audit(table, replace(plain, scores=flagged * 0.9, flagged=flagged, conclusive=True), [], [])
 
 
 def small(html):

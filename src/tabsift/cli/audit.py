@@ -74,7 +74,7 @@ def command(
     from tabsift.cli.verdict import show_verdict
     from tabsift.evaluation import Yardstick
     from tabsift.labels import audit_table
-    from tabsift.labels.assessment import LEAST_CLASS
+    from tabsift.labels.classes import LEAST_CLASS
     from tabsift.review import write_review
     from tabsift.workflows.cleaning import judge_cleaning
 
@@ -85,7 +85,7 @@ def command(
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
 
     with running(jobs, scheduler, source.findings) as context, _blaming(parameters):
-        found = audit_table(source.table, context, seed, model, positions=source.positions)
+        found = audit_table(source.table, context, seed, model)
         listed = found.suspects if top is None else found.ranking[:top]
         yardstick = Yardstick(judged_for, metric, test=open_test(test, source, reading, context))
         verdict = judge_cleaning(found, model, yardstick, context, seed) if output and not no_check else None

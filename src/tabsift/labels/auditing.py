@@ -1,5 +1,6 @@
-"""Audit the labels of a table."""
+"""Audit the labels of a table. This is the one way in."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -7,17 +8,22 @@ import numpy as np
 import pandas as pd
 
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
-from tabsift.labels.assessment import LEAST_CLASS, Assessment, assess, check_size, weigh
-from tabsift.labels.outside import by_label_code, cross_validated
-from tabsift.labels.panel import column_importance
+from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment
+from tabsift.labels.classes import LEAST_CLASS, ClassAssessment, assess_classes, check_size, judged_classes
+from tabsift.labels.outside import by_label_code
 from tabsift.labels.result import Audit
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.runtime.findings import Finding
 from tabsift.runtime.seeds import as_seed
 from tabsift.table import Table, learn_table
 from tabsift.table.findings import reading_findings
-from tabsift.table.leaks import find_leaks
+from tabsift.table.leaks import declare_no_leak, find_leaks
+from tabsift.table.roles import Roles
+
+#: The share of the rows that may disagree with a leak for it to pass as a rule.
+_FEW_EXCEPTIONS = 0.05
 
 
 def audit(
@@ -27,26 +33,51 @@ def audit(
     *,
     classifier: Any = None,
     probabilities: Any = None,
+    groups: Any = None,
+    time: Any = None,
+    sample_weight: Any = None,
+    copies: bool = True,
+    task: str | None = None,
+    no_leak: str | Iterable[str] = (),
     random_state: Any = 0,
     client: Any = None,
 ) -> Audit:
-    """Find the labels that are probably wrong, and say why.
+    """Rank the labels that the other columns contradict, and say why.
 
     Each label is weighed against predictions made without it, under a fitted model of how this table's
     labels go wrong. The columns may hold numbers, text, dates and missing cells.
 
     Parameters
     ----------
+    X, y
+        The table, and its classes or numbers.
     n_jobs
         Threads: ``None`` is one and ``-1`` is every core.
     classifier
-        Judge by this scikit-learn classifier, or by "1nn", "logistic", "forest", "boosting" or "svm",
+        Judge by this scikit-learn estimator, or by a name such as "logistic", "forest" or "boosting",
         under 5-fold validation. The default is tabsift's own panel of learners.
     probabilities
         Judge by these out-of-sample probabilities: a frame with a column named after each class, or a
         matrix with the classes in sorted order, as ``cross_val_predict`` gives it.
+    groups, time, sample_weight
+        Each is a column's name or a value for each row. Rows of one group never vouch for each other. By
+        default an identifier that repeats is the group, and ``groups=False`` says that there is none.
+        A label is judged by later rows too, so the time matters only to a check on held-out rows.
+    copies
+        Whether to look for copies among equal rows. Copies never vouch for each other.
+    task
+        "classes" or "numbers", to override what is inferred from `y`.
+    no_leak
+        The names of columns that are known before the target is, however well they predict it.
+    random_state
+        The seed.
     client
         A Dask client to spread the work over. The result is the same.
+
+    Returns
+    -------
+    Audit
+        Scores, flags, suggestions and reasons, and `Audit.reviewed` to learn from a reviewer.
 
     Examples
     --------
@@ -60,58 +91,70 @@ def audit(
     """
     N_JOBS.check("n_jobs", n_jobs)
     RANDOM_STATE.check("random_state", random_state)
-    seed = as_seed(random_state)
-    table, context = learn_table(X, y, task="classes"), Context(n_jobs, client)
+    table = learn_table(X, y, task=task or "classes", roles=Roles(groups, time, sample_weight, copies))
+    context = Context(n_jobs, client)
     context.report(*reading_findings(table))
-    found = audit_table(table, context, seed, classifier, probabilities)
+    found = audit_table(
+        declare_no_leak(table, no_leak), context, as_seed(random_state), classifier, probabilities
+    )
     return replace(found, index=X.index) if isinstance(X, pd.DataFrame) else found
 
 
 def audit_table(
-    table: Table,
-    context: Context,
-    seed: int = 0,
-    classifier: Any = None,
-    probabilities: Any = None,
-    positions: Ints | None = None,
+    table: Table, context: Context, seed: int = 0, classifier: Any = None, probabilities: Any = None
 ) -> Audit:
-    """`audit` for an encoded table. `positions` are what the findings should call its rows."""
+    """`audit` for an encoded table."""
     if classifier is not None and probabilities is not None:
         raise InputError("Give either a classifier or probabilities, not both.")
     check_size(table)
     given = None if probabilities is None else by_label_code(table, probabilities)
 
-    def assess_on(part: Table) -> Assessment:
-        if (classifier is None and given is None) or table.class_counts.max() < LEAST_CLASS:
-            return assess(part, context, seed)
-        predicted = cross_validated(part, classifier, context, seed) if given is None else given
-        return weigh(part, predicted, column_importance(part, context, seed), seed)
+    def assess(columns: Ints) -> Assessment:
+        part = assess_classes(table.take(columns=columns), context, seed, classifier, given)
+        importance = np.zeros(table.n_columns)
+        importance[columns] = part.importance
+        return replace(part, importance=importance)
 
-    leaks = find_leaks(table)
-    honest = np.delete(np.arange(table.n_columns), [leak.column for leak in leaks])
-    assessment = assess_on(table.take(columns=honest) if leaks else table)
+    # A column computed from the target repeats its mistakes. One that defines the target exposes them.
+    leaks, everything = find_leaks(table), np.arange(table.n_columns)
+    echoes = [leak.column for leak in leaks if not leak.defines_target]
+    assessment = assess(np.delete(everything, echoes) if len(echoes) < table.n_columns else everything)
+    effect = "It would vouch for every mistake, so the audit did without it."
     if given is not None:
-        treatment = "Probabilities from a model that saw it would hide wrong labels."
-    elif leaks and not assessment.conclusive:
-        honest, assessment = np.arange(table.n_columns), assess_on(table)
-        treatment = "The other columns say too little, so only labels that disagree with it can be flagged."
-    else:
-        treatment = "The audit did without it."
-    importance = np.zeros(table.n_columns)
-    importance[honest] = assessment.importance
+        effect = "Probabilities from a model that saw it would hide wrong labels."
+    elif definitions := [leak.exceptions for leak in leaks if leak.defines_target]:
+        assessment = _flagging(assessment, np.concatenate(definitions))
+    elif echoes and not assessment.flagged.any() and isinstance(whole := assess(everything), ClassAssessment):
+        # Whichever came first, the column or the label, the few rows on which they differ are suspect.
+        exceptions = np.flatnonzero(whole.posterior[np.arange(table.n_rows), table.labels] < 0.5)
+        if whole.conclusive and 0 < len(exceptions) <= _FEW_EXCEPTIONS * table.n_rows:
+            assessment = _flagging(whole, exceptions)
+            effect = "The other columns contradict no label, so the audit flags those that disagree with it."
 
+    advice = "If it is known before the target is, say so with --no-leak (in Python, no_leak=)."
     for leak in leaks:
-        context.note(f"Column {leak.name!r} gives the label away, so it looks like a leak. {treatment}")
+        words = (
+            ("The audit flags the rows that break this rule.", "")
+            if leak.defines_target and given is None
+            else (effect, advice)
+        )
+        context.report(Finding("leak", leak.description, leak.columns, (), *words))
     _note_small_classes(table, context)
-    rows = np.arange(table.n_rows) if positions is None else positions
-    names = [leak.name for leak in leaks]
-    return Audit(table, replace(assessment, importance=importance), names, list(context.notes), rows)
+    return Audit(table, assessment, [leak.name for leak in leaks], list(context.findings), seed)
+
+
+def _flagging(assessment: Assessment, exceptions: Ints) -> Assessment:
+    """Where a column all but decides the target, its exceptions are the suspects."""
+    flagged = np.isin(np.arange(len(assessment.scores)), exceptions)
+    scores = np.where(flagged, CEILING, FLAGGED_BEYOND * assessment.scores / 2)
+    return replace(assessment, scores=scores, flagged=flagged, conclusive=True)
 
 
 def _note_small_classes(table: Table, context: Context) -> None:
-    small = table.schema.classes[(table.class_counts > 0) & (table.class_counts < LEAST_CLASS)].tolist()
+    small = table.schema.classes[(table.class_counts > 0) & ~judged_classes(table)].tolist()
     if small:
+        unit = "rows" if table.rows.units is None else "independent rows"
         context.note(
             f"Labels were taken as given in {counted(len(small), 'class')} too small to judge "
-            f"(under {LEAST_CLASS} rows): {listing([repr(label) for label in small], most=30)}."
+            f"(under {LEAST_CLASS} {unit}): {listing([repr(label) for label in small], most=30)}."
         )

@@ -5,38 +5,33 @@ from typing import Any
 import numpy as np
 
 from tabsift.estimators.classifier import class_order
+from tabsift.evaluation import Fold, Folds, partition
 from tabsift.learners import describe_learner, most_training_rows, train
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table import Table
+from tabsift.table import Selection, Table
 from tabsift.table.cells import category_text
 from tabsift.table.frames import as_pandas, is_frame
-from tabsift.table.sampling import stratified_folds, stratified_sample
+from tabsift.table.sampling import stratified_sample
 
 _FOLDS = 5
 
 
 def cross_validated(table: Table, classifier: Any, context: Context, seed: int) -> Floats:
-    """Each row's probabilities from a copy of the classifier that was trained without it."""
-    rng = np.random.default_rng(seed)
-    sample = stratified_sample(table.labels, most_training_rows(classifier), rng)
-    rest = np.delete(np.arange(table.n_rows), sample)
-    if len(rest):
+    """Each row's probabilities from a copy of the classifier that was trained without its unit."""
+    folds = Folds(table, partition(table, _FOLDS, np.random.default_rng(seed)))
+    most_rows = most_training_rows(classifier)
+    if max(len(split.train) for split in folds.splits) > most_rows:
         name = describe_learner(classifier)
-        context.note(f"The audit trained {name} on a sample of {len(sample):,} rows, and scored every row.")
-    folds = stratified_folds(table.labels[sample], _FOLDS, rng)
-    predicted = np.empty((table.n_rows, table.n_classes))
+        context.note(f"The audit trained {name} on samples of {most_rows:,} rows, and scored every row.")
 
-    def predict_fold(fold: int) -> None:
-        known, unseen = sample[folds[fold][0]], np.append(sample[folds[fold][1]], rest[fold :: len(folds)])
-        training, asked = table.split(known, unseen)
-        predicted[unseen] = train(classifier, training, training.everything, context).probabilities(
-            asked, context
-        )
+    def predict(fold: Fold) -> Floats:
+        rows = stratified_sample(fold.train.labels, most_rows, np.random.default_rng([seed, fold.number]))
+        sample = Selection(rows, np.arange(table.n_columns))
+        return train(classifier, fold.train, sample, context).probabilities(fold.test, context)
 
-    context.map(predict_fold, range(len(folds)), "Predicting held-out rows")
-    return predicted
+    return folds.in_table_order(np.concatenate(folds.map(predict, context, "Predicting held-out rows")))
 
 
 def by_label_code(table: Table, probabilities: Any) -> Floats:

@@ -1,93 +1,118 @@
-"""Ask unlike learners for one out-of-sample prediction of the given labels."""
+"""Ask unlike learners for one out-of-fold prediction of the given labels."""
 
 from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from tabsift.labels.members.bayes import bayes_unseen
-from tabsift.labels.members.bins import Bins
-from tabsift.labels.members.forest import Forest, fit_forest
-from tabsift.labels.members.logistic import logistic_unseen
+from tabsift.labels.members.bayes import bayes_out_of_fold
+from tabsift.labels.members.bins import ByteCodes
+from tabsift.labels.members.forest import fit_forest
 from tabsift.labels.members.matrix import Matrix
-from tabsift.labels.members.network import Network, fit_network
-from tabsift.labels.members.ridge import ridge_unseen
+from tabsift.labels.members.network import fit_network
+from tabsift.labels.members.ridge import ridge_out_of_fold
 from tabsift.labels.pooling import fit_weights, pool
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Table
-from tabsift.table.sampling import stratified_sample
+from tabsift.table.sampling import shuffled_by_class, stratified_sample
 
-#: The learners train on at most so many rows, and cells.
+#: The learners train on about so many rows at most, and cells.
 MOST_ROWS = 200_000
 _MOST_CELLS = 20_000_000
+#: A sample takes whole groups, and at least so many.
+_LEAST_UNITS = 30
 #: Smooth learners serve up to the first number of rows, and the network beyond the second.
 _SMOOTH_UP_TO = 3_000
 _NETWORK_BEYOND = 1_000
 _SCORED_AT_ONCE = 16_384
 
 
-@dataclass(frozen=True, eq=False)
-class Panel:
-    """Each learner's probabilities for rows whose labels it did not see, and the models that scale."""
+class Model(Protocol):
+    def probabilities(self, table: Table) -> Floats: ...
 
-    unseen: dict[str, Floats]
-    models: dict[str, Forest | Network]
+
+class Members(NamedTuple):
+    """Each learner's out-of-fold probabilities, the models that can score more, and column importances."""
+
+    out_of_fold: dict[str, Floats]
+    models: dict[str, Model]
     importance: Floats
 
 
-def predict_unseen(
-    table: Table, context: Context, seed: int, most_rows: int | None = None
-) -> tuple[Floats, Floats]:
-    """Each row's class probabilities from learners that never saw its label, and each column's importance."""
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Fitted learners and their weights, for rows that they were not trained on."""
+
+    models: dict[str, Model]
+    weights: dict[str, float]
+    importance: Floats
+
+    def probabilities(self, table: Table, context: Context) -> Floats:
+        parts = blocks(table.n_rows, _SCORED_AT_ONCE)
+        return np.concatenate(context.spread(_score, (self, table), parts, "Scoring rows"))
+
+
+def fit_panel(table: Table, context: Context, seed: int) -> tuple[Panel, Floats]:
+    """The panel, and each row's class probabilities from learners that saw no label of its unit."""
     rng = np.random.default_rng(seed)
-    size = most_rows or min(MOST_ROWS, max(_SMOOTH_UP_TO + 1, _MOST_CELLS // table.n_columns))
-    sample = stratified_sample(table.labels, size, rng)
-    panel = fit_panel(table.take(sample), context, rng)
-    weights = fit_weights(panel.unseen, table.labels[sample])
-    mixed = pool(weights, panel.unseen)
-    if len(sample) == table.n_rows:
-        return mixed, panel.importance
+    sample = _whole_units(table, min(MOST_ROWS, max(_SMOOTH_UP_TO + 1, _MOST_CELLS // table.n_columns)), rng)
+    known = table if len(sample) == table.n_rows else table.take(sample)
+    members = fit_members(known, context, rng)
+    weights = fit_weights(members.out_of_fold, known)
+    total = sum(weights[name] for name in members.models)
+    panel = Panel(
+        members.models, {name: weights[name] / total for name in members.models}, members.importance
+    )
+    if known is table:
+        return panel, pool(weights, members.out_of_fold)
 
     context.note(f"The audit learned from a sample of {len(sample):,} rows, and scored every row.")
-    predicted = np.empty((table.n_rows, table.n_classes))
-    predicted[sample] = mixed
-    rest = np.delete(np.arange(table.n_rows), sample)
-    parts = [rest[part] for part in blocks(len(rest), _SCORED_AT_ONCE)]
-    shared = (table, weights, panel.models)
-    for rows, answer in zip(parts, context.spread(_score, shared, parts, "Scoring rows"), strict=True):
-        predicted[rows] = answer
-    return predicted, panel.importance
+    predicted, rest = np.empty((table.n_rows, table.n_classes)), np.delete(np.arange(table.n_rows), sample)
+    predicted[sample] = pool(weights, members.out_of_fold)
+    for part in blocks(len(rest), 16 * _SCORED_AT_ONCE):
+        predicted[rest[part]] = panel.probabilities(table.take(rest[part]), context)
+    return panel, predicted
 
 
 def column_importance(table: Table, context: Context, seed: int) -> Floats:
     """Each column's share of the impurity that a forest removes, on a sample of the rows."""
     rng = np.random.default_rng(seed)
     known = table.take(stratified_sample(table.labels, _SMOOTH_UP_TO, rng))
-    return fit_forest(known, Bins(known), context, rng)[0].importance
+    return fit_forest(known, ByteCodes(known), context, rng)[0].importance
 
 
 @single_native_thread()
-def fit_panel(table: Table, context: Context, rng: np.random.Generator) -> Panel:
+def fit_members(table: Table, context: Context, rng: np.random.Generator) -> Members:
     """Fit the learners that suit the table's size. The forest's importances focus the others."""
     if table.n_rows <= _NETWORK_BEYOND:
         context = Context()  # Handing out such small pieces of work costs more than it saves.
-    bins = Bins(table)
-    forest, votes = fit_forest(table, bins, context, rng)
+    coding = ByteCodes(table)
+    forest, votes = fit_forest(table, coding, context, rng)
     # Among more columns than rows, some fit the labels by luck, and a focus on them would hide mistakes.
     matrix = Matrix(table, forest.importance if table.n_columns <= table.n_rows else np.ones(table.n_columns))
-    panel = Panel({"forest": votes}, {"forest": forest}, forest.importance)
+    members = Members({"forest": votes}, {"forest": forest}, forest.importance)
     if table.n_rows <= _SMOOTH_UP_TO:
-        panel.unseen["ridge"] = ridge_unseen(table, matrix)
-        panel.unseen["bayes"] = bayes_unseen(table, bins.codes(table))
-        panel.unseen["logistic"] = logistic_unseen(table, matrix, rng)
+        members.out_of_fold["ridge"] = ridge_out_of_fold(table, matrix)
+        members.out_of_fold["bayes"] = bayes_out_of_fold(table, coding.codes(table), rng)
     if table.n_rows > _NETWORK_BEYOND:
-        panel.models["network"], panel.unseen["network"] = fit_network(table, matrix, context, rng)
-    return panel
+        members.models["network"], members.out_of_fold["network"] = fit_network(table, matrix, context, rng)
+    return members
+
+
+def _whole_units(table: Table, size: int, rng: np.random.Generator) -> Ints:
+    """A stratified sample that splits no unit, so that no row outside it has a relative inside."""
+    if table.rows.units is None or size >= table.n_rows:
+        return stratified_sample(table.labels, size, rng)
+    order = shuffled_by_class(table.labels, rng)
+    units, first, sizes = np.unique(table.rows.units[order], return_index=True, return_counts=True)
+    by_turn = np.argsort(first)
+    n_units = max(_LEAST_UNITS, int(np.searchsorted(np.cumsum(sizes[by_turn]), size)) + 1)
+    return np.flatnonzero(np.isin(table.rows.units, units[by_turn[:n_units]]))
 
 
 @single_native_thread()
-def _score(shared: tuple[Table, dict[str, float], dict[str, Forest | Network]], rows: Ints) -> Floats:
-    table, weights, models = shared
-    block = table.take(rows)
-    return pool(weights, {name: model.probabilities(block) for name, model in models.items()})
+def _score(shared: tuple[Panel, Table], rows: slice) -> Floats:
+    panel, block = shared[0], shared[1].take(rows)
+    return pool(panel.weights, {name: model.probabilities(block) for name, model in panel.models.items()})

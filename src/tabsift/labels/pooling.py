@@ -3,9 +3,11 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from tabsift.labels.members.softmax import slipped_loss, softmax
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.labels.members.softmax import corrected_loss, softmax
+from tabsift.labels.members.weights import row_weights
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.native_threads import single_native_thread
+from tabsift.table import Table
 from tabsift.table.sampling import stratified_sample
 
 #: Spread over the classes, so that no learner has a veto.
@@ -17,22 +19,23 @@ _MOST_ROWS = 10_000
 
 
 @single_native_thread()
-def fit_weights(unseen: dict[str, Floats], labels: Ints) -> dict[str, float]:
+def fit_weights(out_of_fold: dict[str, Floats], table: Table) -> dict[str, float]:
     """Weights that sum to 1, by the penalised likelihood of the given labels."""
-    rows = stratified_sample(labels, _MOST_ROWS, np.random.default_rng(0))
-    logits = np.array([_logits(shares[rows]) for shares in unseen.values()], dtype=float)
-    given = labels[rows] == np.arange(logits.shape[1])[:, None]
+    rows = stratified_sample(table.labels, _MOST_ROWS, np.random.default_rng(0))
+    logits = np.array([_logits(shares[rows]) for shares in out_of_fold.values()], dtype=float)
+    given, counts = table.labels[rows] == np.arange(logits.shape[1])[:, None], row_weights(table)[rows]
     expected = np.full(len(logits), _EXPECTED_TOTAL / len(logits))
 
     def objective(weights: Floats) -> tuple[float, Floats]:
-        losses, errors = slipped_loss(softmax(np.tensordot(weights, logits, 1)), given)
+        losses, errors = corrected_loss(softmax(np.tensordot(weights, logits, 1)), given)
         gaps = weights - expected
-        return losses.sum() + _PENALTY * gaps @ gaps, np.tensordot(logits, errors, 2) + 2 * _PENALTY * gaps
+        gradient = np.tensordot(logits, errors * counts, 2) + 2 * _PENALTY * gaps
+        return losses[0] @ counts + _PENALTY * gaps @ gaps, gradient
 
     weights = minimize(
         objective, expected, jac=True, method="L-BFGS-B", bounds=[(1e-3, None)] * len(logits)
     ).x
-    return dict(zip(unseen, (weights / weights.sum()).tolist(), strict=True))
+    return dict(zip(out_of_fold, (weights / weights.sum()).tolist(), strict=True))
 
 
 def pool(weights: dict[str, float], probabilities: dict[str, Floats]) -> Floats:

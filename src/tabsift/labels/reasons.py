@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabsift.labels.members.bayes import log_likelihoods
-from tabsift.labels.members.bins import Bins
+from tabsift.labels.distinct import distinct_rows
+from tabsift.labels.members.bayes import histograms, log_likelihoods
+from tabsift.labels.members.bins import ByteCodes
 from tabsift.neighbors import Neighbors
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
@@ -14,6 +15,7 @@ from tabsift.runtime.errors import listing
 from tabsift.table import Table
 from tabsift.table.cells import category_text
 from tabsift.table.sampling import stratified_sample
+from tabsift.table.spacing import spaced
 
 #: Reasons are drawn from a sample of at most so many rows, and from the most important columns.
 MOST_ROWS = 20_000
@@ -45,7 +47,7 @@ class Reason:
     label, rival
         The given label, and the likeliest other class.
     similar
-        The nearest rows, nearest first, with columns weighted by importance.
+        The nearest rows outside its group and its copies, nearest first, with columns weighted by importance.
     clues
         The cells that point to the rival, strongest first.
     """
@@ -83,51 +85,61 @@ def _spreads(table: Table) -> Floats:
     return np.maximum(spreads, 0.02)
 
 
+class SimilarRows:
+    """Finds the rows most like others, on the important columns that are not text.
+
+    Attributes
+    ----------
+    rows, columns
+        Where it looks.
+    """
+
+    def __init__(self, table: Table, importance: Floats) -> None:
+        importance = np.where(table.schema.is_text, 0, importance)
+        n_columns = min(_MOST_COLUMNS, np.count_nonzero(importance))
+        self.columns = np.sort(np.argsort(-importance, kind="stable")[:n_columns])
+        # Five copies of one row would pass for five witnesses.
+        distinct = np.arange(table.n_rows)[distinct_rows(table)[0]]
+        self.rows = distinct[stratified_sample(table.strata[distinct], MOST_ROWS, np.random.default_rng(0))]
+        self._table, known = table, table.take(self.rows, self.columns)
+        self._units = np.arange(table.n_rows) if table.rows.units is None else table.rows.units
+        weights = importance[self.columns] / _spreads(spaced(known))
+        self._neighbors = Neighbors(known, weights / weights.max(), groups=self._units[self.rows])
+
+    def nearest(self, rows: Ints, context: Context) -> Ints:
+        """For each row, the five nearest outside its unit, and -1 where there are too few."""
+        asked = self._table.take(rows, self.columns)
+        found = self._neighbors.nearest(asked, _SIMILAR_ROWS, context, excluding=self._units[rows]).rows
+        return np.where(found < 0, -1, self.rows[found])
+
+
 class Explainer:
     """Finds reasons for any rows of one table. A row's reason does not depend on which others are asked."""
 
-    def __init__(self, table: Table, importance: Floats, positions: Ints) -> None:
-        self._table, self._positions = table, positions
-        self._columns = np.sort(
-            np.argsort(-importance, kind="stable")[: min(_MOST_COLUMNS, np.count_nonzero(importance))]
-        )
-        self._importance = importance[self._columns]
-        self._rows = stratified_sample(table.labels, MOST_ROWS, np.random.default_rng(0))
-        known = table.take(self._rows, self._columns)
-        weights = self._importance / _spreads(known)
-        self._neighbors = Neighbors(known, weights / weights.max(), groups=self._rows)
-        self._bins = Bins(known)
+    def __init__(self, table: Table, importance: Floats) -> None:
+        self._table, self._similar = table, SimilarRows(table, importance)
+        known = table.take(self._similar.rows, self._similar.columns)
+        self._importance, self._coding = importance[self._similar.columns], ByteCodes(known)
         self._evidence = [
-            log_likelihoods(codes, is_category, known.labels, known.n_classes)[0]
-            for codes, is_category in zip(self._bins.codes(known).T, known.schema.is_category, strict=True)
+            log_likelihoods(histograms(codes, known.labels, known.n_classes), is_category)
+            for codes, is_category in zip(self._coding.codes(known).T, known.schema.is_category, strict=True)
         ]
 
     def explain(self, rows: Ints, rivals: Ints, context: Context) -> list[Reason]:
-        asked = self._table.take(rows, self._columns)
-        names = [category_text(label) for label in asked.schema.classes]
-        nearest = self._neighbors.nearest(
-            asked, min(_SIMILAR_ROWS, len(self._rows) - 1), context, excluding=rows
-        )
-        similar = self._rows[nearest.rows]
-        positions, labels = self._positions[similar].tolist(), self._table.labels[similar].tolist()
-        return [
-            Reason(
-                names[asked.labels[index]],
-                names[rivals[index]],
-                tuple(
-                    SimilarRow(row, names[code])
-                    for row, code in zip(positions[index], labels[index], strict=True)
-                ),
-                clues,
-            )
-            for index, clues in enumerate(self._clues(asked, rivals))
+        asked, positions = self._table.take(rows, self._similar.columns), self._table.rows.positions
+        names, labels = [category_text(label) for label in asked.schema.classes], self._table.labels
+        similar = [
+            tuple(SimilarRow(int(positions[row]), names[labels[row]]) for row in nearest if row >= 0)
+            for nearest in self._similar.nearest(rows, context).tolist()
         ]
+        evidence = zip(asked.labels, rivals, similar, self._clues(asked, rivals), strict=True)
+        return [Reason(names[label], names[rival], near, clues) for label, rival, near, clues in evidence]
 
     def _clues(self, asked: Table, rivals: Ints) -> list[tuple[Clue, ...]]:
         log_ratios = np.column_stack(
             [
                 evidence[rivals, codes] - evidence[asked.labels, codes]
-                for evidence, codes in zip(self._evidence, self._bins.codes(asked).T, strict=True)
+                for evidence, codes in zip(self._evidence, self._coding.codes(asked).T, strict=True)
             ]
         )
         strengths = np.where(log_ratios >= np.log(_LEAST_RATIO), log_ratios * np.sqrt(self._importance), 0)

@@ -1,22 +1,33 @@
-"""What an audit found."""
+"""What an audit found, and what it has learned from a review."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from tabsift.estimators.display import Displayed
-from tabsift.labels.assessment import Assessment, likeliest_other
+from tabsift.labels.answers import by_position, encode_answers
+from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment, flag, likeliest_other
+from tabsift.labels.classes import ClassAssessment
+from tabsift.labels.feedback import Answers, Feedback, Learner
+from tabsift.labels.progress import Progress, Queue, make_queue
 from tabsift.labels.reasons import Explainer, Reason
+from tabsift.labels.similarity import Similarity
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
-from tabsift.runtime.context import Context
+from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted, listing
+from tabsift.runtime.findings import Finding
 from tabsift.table import Selection, Table
 from tabsift.table.cells import category_text
 from tabsift.table.conflicts import find_conflicts
+
+_SHIFTED_AT_ONCE = 4_096
 
 
 class Confusion(NamedTuple):
@@ -28,6 +39,15 @@ class Confusion(NamedTuple):
     share: float
 
 
+class _Review(NamedTuple):
+    """The audit before any answer, the answers, the same as they were given, and what they taught."""
+
+    first: Audit
+    answers: Answers
+    given: list[Any]
+    feedback: Feedback
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(Displayed):
     """The result of `tabsift.audit`. Arrays have an entry for each row, and rows are counted from 0.
@@ -37,58 +57,117 @@ class Audit(Displayed):
     table
         What was audited, with every feature.
     assessment
-        The probabilities behind the findings, by label code.
+        The probabilities behind the findings, before any review.
     leaks
-        The names of the columns that give the label away.
-    notes
+        The names of the columns that give the target away.
+    findings
         What to know about the result, such as a sample taken or classes too small to judge.
-    positions
-        What reasons and `to_frame` call each row. In a file with unlabelled rows it is the data row.
     index
         The index of a pandas X.
+    answers
+        What `reviewed` has been told so far.
     """
 
     table: Table
     assessment: Assessment
     leaks: list[str]
-    notes: list[str]
-    positions: Ints
+    findings: list[Finding]
+    seed: int = 0
     index: Any = None
+    answers: Mapping[int, Any] = field(default_factory=dict)
+    _review: _Review | None = None
 
     @property
-    def scores(self) -> Floats:
-        """The probability that each label is wrong."""
-        return self.assessment.scores
+    def positions(self) -> Ints:
+        """What reasons, answers and `to_frame` call each row. In a file it is the data row."""
+        return self.table.rows.positions
 
     @property
-    def flagged(self) -> Mask:
-        """The labels that are probably wrong. No class is flagged whole."""
-        return self.assessment.flagged
-
-    @cached_property
-    def suggested(self) -> Values:
-        """A new label for each flagged row, and the given label for every other."""
-        return self.table.schema.classes[self.assessment.suggested]
+    def notes(self) -> list[str]:
+        """The findings in words."""
+        return [str(finding) for finding in self.findings]
 
     @property
-    def noise_rate(self) -> float:
-        """The estimated share of wrong labels."""
-        return self.assessment.noise_rate
+    def importance(self) -> Floats:
+        """Each feature's share in the predictions."""
+        return self.assessment.importance
+
+    @property
+    def by_class(self) -> ClassAssessment:
+        """The assessment with its probabilities for each class, which an audit of numbers lacks."""
+        self.table.require_classes("a probability for each class")
+        return cast(ClassAssessment, self.assessment)
 
     @property
     def conclusive(self) -> bool:
-        """Whether the features predict well enough to tell mistakes from chance. If not, none is flagged."""
+        """Whether the features predict well enough to tell mistakes from chance without a review."""
         return self.assessment.conclusive
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The probability that each label is wrong. Only a reviewer's answer makes it 0 or 1."""
+        if self._review is None:
+            return self.assessment.scores
+        return np.where(self.answered, 1, CEILING) * self._review.feedback.chances
+
+    @cached_property
+    def flagged(self) -> Mask:
+        """The unanswered labels that the evidence contradicts. No class is flagged whole."""
+        if self._review is None:
+            return self.assessment.flagged
+        # Answers that only confirm labels are no reason to doubt new ones.
+        is_open = ~self.answered & (self.assessment.flagged | self.corrected.any())
+        scores = np.where(is_open, self.scores, 0)
+        return scores > FLAGGED_BEYOND if self.table.is_numeric else flag(scores, self.table.labels)
+
+    @cached_property
+    def answered(self) -> Mask:
+        """The rows that a reviewer has answered."""
+        return np.isin(self.positions, list(self.answers))
+
+    @cached_property
+    def corrected(self) -> Mask:
+        """The answered rows whose label was wrong."""
+        return self.answered & (self.scores == 1)
 
     @cached_property
     def ambiguous(self) -> Mask:
         """Rows that look more like another class, but no more than an honest borderline case does."""
-        return (self.assessment.predicted.argmax(axis=1) != self.table.labels) & ~self.flagged
+        return (self.assessment.ambiguous | self.assessment.flagged) & ~(self.flagged | self.answered)
+
+    @cached_property
+    def suggested(self) -> Values:
+        """A new label for each flagged row, the answer for a corrected one, and else the given label."""
+        y, flagged = self.table.y.copy(), np.flatnonzero(self.flagged)
+        y[flagged] = self.rivals(flagged)
+        if self._review is None:
+            return self._shown(y)
+        rows, _, codes = self._review.answers
+        given = np.array(self._review.given, dtype=float if self.table.is_numeric else object)
+        if self.table.is_numeric:
+            y[rows] = np.where(np.isnan(given), self.rivals(rows), given)
+            return y
+        y[rows] = np.where(codes < 0, self.rivals(rows), codes)
+        if not (is_new := (codes < 0) & pd.notna(given)).any():
+            return self._shown(y)
+        shown = self._shown(y).astype(object)
+        shown[rows[is_new]] = given[is_new]
+        return shown
+
+    @property
+    def noise_rate(self) -> float:
+        """The share of wrong labels: as far as the columns can reveal it, or after a review in all."""
+        return self.assessment.noise_rate if self.progress is None else self.progress.noise_rate
+
+    @cached_property
+    def progress(self) -> Progress | None:
+        """The noise rate's interval, the errors left and whether to go on; ``None`` before any answer."""
+        return None if self._review is None else Progress.of(self._review.answers, self._review.feedback)
 
     @cached_property
     def ranking(self) -> Ints:
-        """All rows, the flagged ones first, by falling score."""
-        return np.lexsort((-self.scores, ~self.flagged))
+        """All rows by falling score, but with the flagged ones first and the answered ones last."""
+        return np.argsort(4 * self.answered - 2 * self.flagged - self.scores, kind="stable")
 
     @property
     def suspects(self) -> Ints:
@@ -97,18 +176,21 @@ class Audit(Displayed):
 
     @property
     def cleaned(self) -> Selection:
-        """The table less its flagged rows."""
-        return Selection(np.flatnonzero(~self.flagged), np.arange(self.table.n_columns))
+        """The table less its flagged and corrected rows."""
+        return Selection(np.flatnonzero(~self.flagged & ~self.corrected), np.arange(self.table.n_columns))
 
     @cached_property
     def confusions(self) -> list[Confusion]:
         """The flagged rows by given and suggested label, commonest first."""
+        if self.table.is_numeric:
+            return []
         classes, sizes = self.table.schema.classes.tolist(), self.table.class_counts.tolist()
-        moves = (self.table.labels * len(classes) + self.assessment.suggested)[self.flagged]
+        rows = np.flatnonzero(self.flagged)
+        moves, counts = np.unique(
+            self.table.labels[rows] * len(classes) + self.rivals(rows), return_counts=True
+        )
         found = []
-        for move, count in zip(
-            *(part.tolist() for part in np.unique(moves, return_counts=True)), strict=True
-        ):
+        for move, count in zip(moves.tolist(), counts.tolist(), strict=True):
             given, suggested = divmod(move, len(classes))
             found.append(Confusion(classes[given], classes[suggested], count, count / sizes[given]))
         return sorted(found, key=lambda confusion: -confusion.rows)
@@ -116,37 +198,79 @@ class Audit(Displayed):
     @cached_property
     def conflicts(self) -> list[Ints]:
         """Groups of rows that agree on every feature, leaks aside, but not on the label."""
+        if self._review is not None:
+            return self._review.first.conflicts
         honest = [name not in self.leaks for name in self.table.schema.names]
-        return find_conflicts(self.table.take(columns=honest) if self.leaks else self.table)
+        return [] if self.table.is_numeric else find_conflicts(self.table.take(columns=honest))
 
-    def rivals(self, rows: Ints) -> Ints:
-        """The label code of each of these rows' likeliest other class."""
-        # A row of a class too small to judge has no posterior elsewhere, so the prior breaks the tie.
-        likelihood = self.assessment.posterior[rows] + 1e-30 * self.assessment.prior[rows]
-        return likeliest_other(likelihood, self.table.labels[rows])
+    def reviewed(self, answers: Mapping[int, Any]) -> Audit:
+        """A new audit that has learned from these answers and all earlier ones. No learner is refitted.
+
+        Parameters
+        ----------
+        answers
+            The true label by row position. The given label confirms a row, and ``None`` says that it is
+            wrong without saying what is right. Any rows may be answered, in any order.
+
+        Returns
+        -------
+        Audit
+            With new scores, flags and ranking, and with `progress`.
+
+        Examples
+        --------
+        >>> from tabsift import audit, make_loans
+        >>> loans = make_loans(1000, noise=0.1)
+        >>> found = audit(loans.X, loans.y)
+        >>> found = found.reviewed({row: loans.truth[row] for row in found.queue(100).rows})
+        >>> found.progress.n_reviewed, bool(found.answered[found.ranking[-100:]].all())
+        (100, True)
+        """
+        merged = {**self.answers, **by_position(self.table, answers)}
+        if not merged:
+            return self
+        first, (encoded, given) = self._first, encode_answers(self.table, merged)
+        return replace(
+            first, answers=merged, _review=_Review(first, encoded, given, first._learner.learn(encoded))
+        )
+
+    def queue(self, size: int) -> Queue:
+        """The next rows to review: the ranking, with random spot checks that reveal the real noise rate."""
+        shuffled = np.random.default_rng(self.seed).permutation(self.table.n_rows)
+        ranked = self.ranking[: self.table.n_rows - self.answered.sum()]
+        return make_queue(ranked, shuffled[~self.answered[shuffled]], size, self.progress)
+
+    def rivals(self, rows: Ints) -> Values:
+        """Each of these rows' likeliest other target: a label code, or a number."""
+        if self._review is None or self.table.is_numeric or not len(rows):
+            return self.assessment.rivals[rows]
+        chances, ridge = self._first._learner.outlook.chances, self._review.feedback.ridge
+        parts = (rows[part] for part in blocks(len(rows), _SHIFTED_AT_ONCE))
+        return np.concatenate([likeliest_other(chances[p] + ridge.shifts(p), self.table.y[p]) for p in parts])
 
     def reasons(self, rows: ArrayLike | None = None, context: Context | None = None) -> list[Reason]:
         """The evidence on these rows, given as positions or a mask. The default is `suspects`."""
         chosen = self.suspects if rows is None else np.atleast_1d(rows)
         if len(chosen) == 0 or len(chosen := np.arange(self.table.n_rows)[chosen]) == 0:
             return []
-        return self._explainer.explain(chosen, self.rivals(chosen), context or Context())
-
-    @cached_property
-    def _explainer(self) -> Explainer:
-        return Explainer(self.table, self.assessment.importance, self.positions)
+        return self._first._explainer.explain(chosen, self.rivals(chosen), context or Context())
 
     def to_frame(self, top: int | None = None) -> pd.DataFrame:
         """All rows, or the `top` ones, in the order of `ranking`. Flagged rows come with their reasons."""
         rows = self.ranking[:top]
-        flagged = self.flagged[rows]
-        reasons = [str(reason) for reason in self.reasons(rows[flagged])]
+        reasons = [str(reason) for reason in self.reasons(rows[self.flagged[rows]])]
+        states = {
+            "flagged": self.flagged,
+            "corrected": self.corrected,
+            "confirmed": self.answered,
+            "ambiguous": self.ambiguous,
+        }
         columns = {
             "row": self.positions[rows],
-            "label": self.table.schema.classes[self.table.labels[rows]],
+            "label": self._shown(self.table.y[rows]),
             "suggested": self.suggested[rows],
             "score": self.scores[rows],
-            "status": np.select([flagged, self.ambiguous[rows]], ["flagged", "ambiguous"], "fine"),
+            "status": np.select([mask[rows] for mask in states.values()], list(states), "fine"),
             "reason": reasons + [""] * (len(rows) - len(reasons)),
         }
         return pd.DataFrame(columns, index=rows if self.index is None else self.index[rows])
@@ -154,15 +278,24 @@ class Audit(Displayed):
     @property
     def headline(self) -> str:
         """The main finding in plain words."""
+        n_flagged, noun = int(self.flagged.sum()), "value" if self.table.is_numeric else "label"
+        labels = counted(self.table.n_rows, noun)
+        if self.progress is not None:
+            return f"{self.progress.sentence} Still flagged: {n_flagged:,} of {labels}."
         if not self.conclusive:
             return (
-                "Inconclusive: the columns predict the labels too weakly to tell mistakes from chance. "
-                "Rows are ranked, but none is flagged."
+                f"Inconclusive: the columns predict the {noun}s too weakly to tell mistakes from chance. "
+                "Rows are ranked for review, but none is flagged."
             )
-        n_flagged, n_ambiguous = int(self.flagged.sum()), int(self.ambiguous.sum())
+        if not n_flagged:
+            return (
+                f"Flagged none of {labels}: chance explains those that the other columns did not predict. "
+                "Mistakes that follow the columns look the same, so the rows are ranked for review."
+            )
         return (
-            f"Flagged {n_flagged:,} of {counted(self.table.n_rows, 'label')} as probably wrong, and left "
-            f"{n_ambiguous:,} as merely ambiguous. Estimated noise rate: {self.noise_rate:.1%}."
+            f"Flagged {n_flagged:,} of {labels} that the other columns contradict. "
+            "Each is a mistake or a rare event, and only a review can tell which. "
+            f"Noise rate that the columns can reveal: {self.noise_rate:.1%}."
         )
 
     def __repr__(self) -> str:
@@ -176,3 +309,19 @@ class Audit(Displayed):
                 f"Conflicts: {counted(len(self.conflicts), 'group')} of identical rows with different labels."
             )
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
+
+    def _shown(self, y: Values) -> Values:
+        return y if self.table.is_numeric else self.table.schema.classes[y]
+
+    @property
+    def _first(self) -> Audit:
+        """The audit before any answer, which keeps what all its reviews share."""
+        return self if self._review is None else self._review.first
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.table, self.importance)
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return Learner(self.assessment, Similarity(self.table, self.assessment))

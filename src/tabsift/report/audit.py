@@ -48,7 +48,7 @@ def audit_page(
     queue = review_queue(page, found, listed, source, context)
     page.script = "review.js" if queue["suspects"] else None
     moves = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
-    np.add.at(moves, (table.labels, found.assessment.suggested), 1)
+    np.add.at(moves, (table.labels, found.by_class.suggested), 1)
     importance = found.assessment.importance
     page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
     file = Path(name).name if Path(name).suffix else "TABLE.csv"

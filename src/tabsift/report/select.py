@@ -7,7 +7,7 @@ import pandas as pd
 
 from tabsift.estimators import Selector
 from tabsift.evaluation import Verdict
-from tabsift.labels import assess
+from tabsift.labels import audit_table
 from tabsift.report.canvas import COLOURS, FAINT
 from tabsift.report.figures import largest
 from tabsift.report.page import Fact, Page, subject_of
@@ -110,7 +110,7 @@ def _map(page: Page, table: Table, selection: Selection, context: Context, seed:
     rng = np.random.default_rng(seed)
     kept_rows = selection.rows[stratified_sample(table.labels[selection.rows], _MAPPED_KEPT, rng)]
     audited = np.union1d(stratified_sample(table.labels, _AUDITED_ROWS, rng), kept_rows)
-    assessment = assess(table.take(audited), context.aside(), seed)
+    assessment = audit_table(table.take(audited), context.aside(), seed).assessment
     drawn = np.isin(audited, kept_rows)
     drawn[stratified_sample(table.labels[audited], _MAPPED_ROWS, rng)] = True
     rows = audited[drawn]

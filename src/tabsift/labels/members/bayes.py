@@ -1,12 +1,15 @@
-"""Naive Bayes with smoothed histograms, and its exact leave-one-out."""
+"""Naive Bayes with smoothed histograms, counted for all folds at once."""
 
 import numpy as np
 
+from tabsift.evaluation.splits import fold_numbers
 from tabsift.labels.members.bins import N_CODES
 from tabsift.labels.members.softmax import softmax
+from tabsift.labels.members.weights import row_weights
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table
 
+_FOLDS = 20
 #: The width of the smoothing kernel, as a share of the rows.
 _BANDWIDTH = 0.1
 #: Each class's histogram is shrunk toward the whole table's by this many rows.
@@ -15,32 +18,40 @@ _SHRINKAGE = 3.0
 _TEMPERING = 0.5
 
 
-def bayes_unseen(table: Table, codes: Ints) -> Floats:
-    """Each row's probabilities with its own counts taken out."""
-    labels, sizes = table.labels, table.class_counts
-    scores = np.repeat(np.log(sizes + 0.5)[:, None], table.n_rows, axis=1)
-    own = np.log(sizes[labels] - 0.5)
+def bayes_out_of_fold(table: Table, codes: Ints, rng: np.random.Generator) -> Floats:
+    """Each row's probabilities with the counts of its fold taken out."""
+    folds, weights = fold_numbers(table, _FOLDS, rng), row_weights(table)
+
+    def other_folds(column: Ints) -> Floats:
+        counts = histograms(column, folds * table.n_classes + table.labels, _FOLDS * table.n_classes, weights)
+        by_fold = counts.reshape(_FOLDS, table.n_classes, -1)
+        return by_fold.sum(axis=0) - by_fold
+
+    scores = np.log(other_folds(np.zeros_like(folds)) + 0.5)[folds, :, 0]
     for is_category, column in zip(table.schema.is_category, codes.T, strict=True):
-        with_row, without_row = log_likelihoods(column, is_category, labels, table.n_classes)
-        scores += _TEMPERING * with_row[:, column]
-        own += _TEMPERING * without_row[labels, column]
-    scores[labels, np.arange(table.n_rows)] = own
-    return softmax(scores).T
+        scores += _TEMPERING * log_likelihoods(other_folds(column), is_category)[folds, :, column]
+    return softmax(scores.T).T
 
 
-def log_likelihoods(column: Ints, is_category: bool, labels: Ints, n_classes: int) -> Floats:
-    """Two tables of classes by codes: how usual a code is in a class, and the same with one such row less.
-
-    A missing cell, or a code that no row reaches, says nothing.
-    """
+def histograms(column: Ints, labels: Ints, n_classes: int, weights: Floats | None = None) -> Floats:
+    """Classes by codes, up to the highest that occurs."""
     n_codes = int(column.max()) + 1
-    counts = np.bincount(labels * n_codes + column, minlength=n_classes * n_codes).reshape(-1, n_codes)[:, 1:]
-    sizes, n_known = counts.sum(axis=1, keepdims=True), max(1, counts.sum())
+    return np.bincount(labels * n_codes + column, weights, n_classes * n_codes).reshape(-1, n_codes)
+
+
+def log_likelihoods(counts: Floats, is_category: bool) -> Floats:
+    """How usual each code is in each class, from histograms whose last axes are classes and codes.
+
+    A missing cell, or a code beyond the histograms, says nothing.
+    """
+    counts, n_codes = counts[..., 1:], counts.shape[-1]
+    sizes = counts.sum(axis=-1, keepdims=True)
+    n_known = np.maximum(1, sizes.sum(axis=-2, keepdims=True))
     if not is_category:
-        ranks = (np.cumsum(counts.sum(axis=0)) - counts.sum(axis=0) / 2) / n_known
-        counts = counts @ np.exp(-0.5 * ((ranks[:, None] - ranks) / _BANDWIDTH) ** 2)
-    shrunk = counts + _SHRINKAGE * (counts.sum(axis=0) + 0.01) / n_known
-    tables = np.zeros((2, n_classes, N_CODES))
-    for taken in (0, 1):
-        tables[taken, :, 1:n_codes] = np.log(np.maximum(shrunk - taken, 1e-12) / (sizes - taken + _SHRINKAGE))
-    return tables
+        totals = counts.sum(axis=tuple(range(counts.ndim - 1)))
+        ranks = (np.cumsum(totals) - totals / 2) / max(1, totals.sum())
+        counts = np.tensordot(counts, np.exp(-0.5 * ((ranks[:, None] - ranks) / _BANDWIDTH) ** 2), 1)
+    shrunk = counts + _SHRINKAGE * (counts.sum(axis=-2, keepdims=True) + 0.01) / n_known
+    logs = np.zeros((*counts.shape[:-1], N_CODES))
+    logs[..., 1:n_codes] = np.log(shrunk / (sizes + _SHRINKAGE))
+    return logs

@@ -10,7 +10,7 @@ N_CODES = 256
 _MOST_SORTED = 20_000
 
 
-class Bins:
+class ByteCodes:
     """Numbers by quantile and categories by frequency, learned from one table."""
 
     def __init__(self, table: Table) -> None:

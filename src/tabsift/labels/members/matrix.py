@@ -7,7 +7,7 @@ from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import blocks
 from tabsift.table import Table
 
-_MOST_COLUMNS = 400
+MOST_COLUMNS = 400
 #: Standard deviations beyond which a number counts no further.
 _FARTHEST = 4.0
 _ENCODED_AT_ONCE = 4_096
@@ -16,11 +16,11 @@ _ENCODED_AT_ONCE = 4_096
 class Matrix:
     """Standardised numbers and one-hot categories. A very wide table keeps its most important columns."""
 
-    def __init__(self, table: Table, importance: Floats) -> None:
-        self._features = np.sort(np.argsort(-importance, kind="stable")[:_MOST_COLUMNS])
+    def __init__(self, table: Table, importance: Floats, width: int = MOST_COLUMNS) -> None:
+        self._features = np.sort(np.argsort(-importance, kind="stable")[:width])
         self._encoder = Encoder(table.take(columns=self._features))
         sources = self._features[self._encoder.sources]
-        self._kept = np.sort(np.argsort(-importance[sources], kind="stable")[:_MOST_COLUMNS])
+        self._kept = np.sort(np.argsort(-importance[sources], kind="stable")[:width])
         self._importance = importance[sources[self._kept]]
         self._is_category = table.schema.is_category[sources[self._kept]]
 

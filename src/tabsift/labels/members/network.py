@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tabsift.evaluation.splits import partition
 from tabsift.labels.members.matrix import Matrix, with_constant
 from tabsift.labels.members.network_kernel import adamw_step, gate, rectify
-from tabsift.labels.members.softmax import slipped, slipped_loss, softmax
+from tabsift.labels.members.softmax import corrected_loss, softmax, with_noise
+from tabsift.labels.members.weights import drawn, row_weights
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Table
-from tabsift.table.sampling import stratified_folds
 
 _FOLDS = 4
 _HIDDEN = 96
@@ -37,7 +38,7 @@ class _Layers(NamedTuple):
 
     def probabilities(self, points: Floats) -> Floats:
         parts = [self.forward(points[rows])[1] for rows in blocks(len(points), _ASKED_AT_ONCE)]
-        return slipped(np.hstack(parts)).T
+        return with_noise(np.hstack(parts)).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +61,14 @@ def fit_network(
     points = matrix.of(table)
     scales = 2 * matrix.scales(points, _FOCUS)
     points = with_constant(points * scales)
-    folds = stratified_folds(table.labels, _FOLDS, rng)
-    jobs = [(known, int(rng.integers(2**48))) for known, _ in folds]
+    folds = partition(table, _FOLDS, rng)
+    weights = row_weights(table)
+    jobs = [(drawn(known, weights, len(known), rng), int(rng.integers(2**48))) for known, _ in folds]
     trained = context.spread(_train, (points, table.labels, table.n_classes), jobs, "Training networks")
-    unseen = np.empty((table.n_rows, table.n_classes), np.float32)
+    out_of_fold = np.empty((table.n_rows, table.n_classes), np.float32)
     for layers, (_, held_out) in zip(trained, folds, strict=True):
-        unseen[held_out] = layers.probabilities(points[held_out])
-    return Network(matrix, scales, trained), unseen
+        out_of_fold[held_out] = layers.probabilities(points[held_out])
+    return Network(matrix, scales, trained), out_of_fold
 
 
 @single_native_thread()
@@ -81,7 +83,7 @@ def _train(data: tuple[Floats, Ints, int], job: tuple[Ints, int]) -> _Layers:
     for step, batch in enumerate(np.resize(rng.permutation(rows), (n_steps, _BATCH))):
         inputs = points.take(batch, axis=0)
         hidden, shares = layers.forward(inputs)
-        _, errors = slipped_loss(shares, labels[batch] == np.arange(n_classes)[:, None])
+        _, errors = corrected_loss(shares, labels[batch] == np.arange(n_classes)[:, None])
         back = layers.outer.T @ errors
         gate(back, hidden)
         rate = _RATE * min((step + 1) / 20, 1 - step / n_steps)

@@ -1,27 +1,35 @@
-"""Kernel ridge regression on class indicators, with its closed-form leave-one-out."""
+"""Kernel ridge regression on class indicators, with its closed form for rows left out."""
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import lapack
 
 from tabsift.labels.members.matrix import Matrix
+from tabsift.labels.members.weights import row_weights
 from tabsift.runtime.arrays import Floats
 from tabsift.table import Table
 
 _PENALTY = 1.0
-_FOCUS = 0.25
+_FOCUS = 0.5
 
 
-def ridge_unseen(table: Table, matrix: Matrix) -> Floats:
-    """Each row's class shares from the fit to all other rows. Time is cubic in the rows."""
+def ridge_out_of_fold(table: Table, matrix: Matrix) -> Floats:
+    """Each row's class shares from the fit to all other units. Time is cubic in the rows."""
     points = matrix.of(table)
     points = _half_whitened(points * matrix.scales(points, _FOCUS))
     gram = _laplace_kernel(points) + 1  # The constant stands for an intercept.
-    np.fill_diagonal(gram, 2 + _PENALTY)
-    # With A the inverse of the matrix, a row's left-out residual is its entry of Ay over its diagonal of A.
+    np.fill_diagonal(gram, 2 + _PENALTY / row_weights(table))
+    # With A the inverse of the matrix, the left-out residuals of rows U solve A[U, U] r = (Ay)[U].
     root = lapack.strtri(lapack.spotrf(gram.T, lower=1, overwrite_a=1)[0], lower=1, overwrite_c=1)[0]
     targets = np.eye(table.n_classes, dtype=np.float32)[table.labels]
-    left_out = targets - root.T @ (root @ targets) / np.einsum("ij,ij->j", root, root)[:, None]
-    shares = np.maximum(left_out, 1e-6)
+    dual = root.T @ (root @ targets)
+    residuals = dual / np.einsum("ij,ij->j", root, root)[:, None]
+    if (units := table.rows.units) is not None:
+        for rows in pd.Series(units).groupby(units).indices.values():
+            if len(rows) > 1:
+                block = root[:, rows].astype(float)
+                residuals[rows] = np.linalg.solve(block.T @ block, dual[rows])
+    shares = np.maximum(targets - residuals, 1e-6)
     return shares / shares.sum(axis=1, keepdims=True)
 
 

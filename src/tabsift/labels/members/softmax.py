@@ -5,7 +5,7 @@ import numpy as np
 from tabsift.runtime.arrays import Floats, Mask
 
 #: The share of labels that training takes to be random.
-_SLIP = 0.1
+_NOISE = 0.1
 
 
 def softmax(scores: Floats) -> Floats:
@@ -16,16 +16,16 @@ def softmax(scores: Floats) -> Floats:
     return scores
 
 
-def slipped(shares: Floats) -> Floats:
+def with_noise(shares: Floats) -> Floats:
     """Probabilities of the given label, from those of the true class."""
-    return shares * (1 - _SLIP) + _SLIP / shares.shape[-2]
+    return shares * (1 - _NOISE) + _NOISE / shares.shape[-2]
 
 
-def slipped_loss(shares: Floats, given: Mask) -> tuple[Floats, Floats]:
-    """Each row's log loss after `slipped`, and its gradient by the scores.
+def corrected_loss(shares: Floats, given: Mask) -> tuple[Floats, Floats]:
+    """Each row's log loss under label noise, and its gradient by the scores.
 
     This is forward correction (Patrini et al., 2017): a label that is far off stops pulling on the fit.
     """
-    own = (shares * given).sum(axis=-2, keepdims=True) * (1 - _SLIP)
-    likelihood = own + _SLIP / shares.shape[-2]
+    own = (shares * given).sum(axis=-2, keepdims=True) * (1 - _NOISE)
+    likelihood = own + _NOISE / shares.shape[-2]
     return -np.log(likelihood), (shares - given) * (own / likelihood)

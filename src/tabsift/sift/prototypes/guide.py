@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tabsift.labels import Assessment
+from tabsift.labels import ClassAssessment
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table
 
@@ -40,7 +40,7 @@ class Guide:
     column_order: Ints
 
     @classmethod
-    def of(cls, table: Table, assessment: Assessment) -> "Guide":
+    def of(cls, table: Table, assessment: ClassAssessment) -> "Guide":
         soft_labels = POSTERIOR_SHARE * assessment.posterior + (1 - POSTERIOR_SHARE) * assessment.prior
         order = np.argsort(-assessment.importance, kind="stable")
         return cls(table, soft_labels, assessment.predicted, assessment.scores, order)

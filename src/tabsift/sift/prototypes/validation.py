@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tabsift.labels import assess
+from tabsift.labels import audit_table
 from tabsift.learners import train
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context
@@ -88,7 +88,9 @@ class Validation:
 
         def guide_for(rows: Ints) -> Guide:
             pool = table if len(rows) == table.n_rows else table.take(rows)
-            return Guide.of(pool, assess(pool, context if rows is pools[-1] else context.aside(), seed))
+            return Guide.of(
+                pool, audit_table(pool, context if rows is pools[-1] else context.aside(), seed).by_class
+            )
 
         # A large table's audit has enough blocks of its own for every thread.
         self.guides = context.map(guide_for, pools) if len(splits) > 1 else list(map(guide_for, pools))
