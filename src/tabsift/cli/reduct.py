@@ -45,7 +45,11 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Find columns that tell the classes apart as well as all do."""
+    """Find columns that tell the classes apart as well as all do.
+
+    This is a rough-set reduct, which describes these rows. To learn which columns a model needs, run
+    `tabsift select FILE --only columns`.
+    """
     from tabsift.cli.outputs import check_outputs
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
@@ -117,3 +121,6 @@ def _show(result: dict[str, Any]) -> None:
             show(f"  {counted(len(names), 'column')}: {', '.join(names)}")
         if len(alternatives) > _ALTERNATIVES_SHOWN:
             show(f"  and {len(alternatives) - _ALTERNATIVES_SHOWN:,} more, which --json lists")
+    show()
+    show("A reduct describes these rows only. To learn which columns a model needs on new rows, run:")
+    show("  tabsift select FILE --only columns")

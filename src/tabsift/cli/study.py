@@ -182,7 +182,7 @@ def _show_group(study: Study, group: str, noise: float, comparison: Comparison |
         return
     if comparison.n_tables > 1:
         tests = {"Friedman": comparison.friedman, "Iman-Davenport": comparison.iman_davenport}
-        show("; ".join(f"{name} {test.statistic:.2f} (p {test.p:.2g})" for name, test in tests.items()) + ".")
+        show("; ".join(f"{name}: {test.shown} (p {test.p:.2g})" for name, test in tests.items()) + ".")
     pareto = study.pareto(noise, group)
     objectives = [_SHOWN[name][0].lower() for name in pareto.columns if name in _SHOWN]
     if len(objectives) > 1:

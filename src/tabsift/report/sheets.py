@@ -6,106 +6,113 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from tabsift.report.latex import Cell, Sheet
 from tabsift.report.text import clip, p_value, share
+from tabsift.runtime.context import blocks
 from tabsift.study.results import Study
 
-#: Each column's heading, its format, and whether its lowest value is marked.
-_COLUMNS: dict[str, tuple[str, Callable[[float], str], bool]] = {
-    "error": ("Error", share, True),
-    "balanced_error": ("Balanced error", share, True),
-    "rows_kept": ("Rows kept", share, True),
-    "columns_kept": ("Columns kept", share, True),
-    "flips_kept": ("Flips kept", share, True),
-    "rules": ("Rules", "{:.1f}".format, True),
-    "seconds": ("Seconds", "{:.2f}".format, False),
-    "rank": ("Rank", "{:.2f}".format, True),
-    "p_holm": ("Holm p", p_value, False),
+#: LaTeX gives up when too many tables wait for a place.
+_TABLES_BEFORE_A_BREAK = 12
+_LONGEST_NAME = 200
+
+
+class Measure(NamedTuple):
+    """How a column of means is shown."""
+
+    heading: str
+    written: Callable[[float], str]
+    marks_best: bool = True
+
+
+SHOWN = {
+    "error": Measure("Error", share),
+    "balanced_error": Measure("Balanced error", share),
+    "rows_kept": Measure("Rows kept", share),
+    "columns_kept": Measure("Columns kept", share),
+    "flips_kept": Measure("Flips kept", share),
+    "rules": Measure("Rules", "{:.1f}".format),
+    "seconds": Measure("Seconds", "{:.2f}".format, marks_best=False),
+    "rank": Measure("Rank", "{:.2f}".format),
+    "p_holm": Measure("Holm p", p_value, marks_best=False),
 }
-_SPECIAL = str.maketrans(
-    {sign: f"\\{sign}" for sign in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    # At the start of a row, these would be read as an option of the line break before it.
-    | {"[": "{[}", "*": "{*}"}
-)
 
 
-class Cell(NamedTuple):
-    text: str
-    best: bool = False
-
-
-class Sheet(NamedTuple):
-    """A table of means. The first cell of each row names it."""
-
-    title: str
-    header: list[str]
-    rows: list[list[Cell]]
-
-    def to_latex(self) -> str:
-        """A ``table`` for the booktabs package, with the best values in bold."""
-
-        def line(cells: list[Cell]) -> str:
-            texts = [(text.translate(_SPECIAL), best) for text, best in cells]
-            return " & ".join(rf"\textbf{{{text}}}" if best else text for text, best in texts) + r" \\"
-
-        lines = [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{self.title.translate(_SPECIAL)}}}",
-            rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}",
-            r"\toprule",
-            line([Cell(heading) for heading in self.header]),
-            r"\midrule",
-            *map(line, self.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+def percent(noise: float) -> str:
+    return f"{100 * noise:g}%"
 
 
 def at_noise(noise: float) -> str:
-    return f"with {100 * noise:g}% of labels flipped" if noise else "with no labels flipped"
+    return f"with {percent(noise)} of labels flipped" if noise else "with no labels flipped"
 
 
 def sheets(study: Study, group: str) -> Iterator[Sheet]:
-    """For each noise level, the means by method; then, if there are several tables, the error on each."""
-    methods, means, by_table = study.groups[group], study.means, study.table_means["error"]
-    several = len(study.tables) > 1
-    rankings = {found.noise: found.ranking for found in study.comparisons("error") if found.group == group}
-    for noise in study.noise_levels:
-        values = means.xs(noise, level="noise").loc[methods].sort_values("error", kind="stable")
-        if several and noise in rankings:
-            values = values.join(rankings[noise]).sort_values("rank", kind="stable")
-        if group == "classifiers" and (values["rows_kept"].dropna() == 1).all():
-            values = values.drop(columns="rows_kept")
-        names = [name for name in _COLUMNS if name in values and values[name].notna().any()]
-        named = [
-            Cell(clip(name) + (" (failed)" if failed else "")) for name, failed in values["failed"].items()
-        ]
-        columns = [_cells(values[name], *_COLUMNS[name][1:]) for name in names]
-        header = ["Method", *(_COLUMNS[name][0] for name in names)]
-        yield Sheet(
-            f"Means {at_noise(noise)}", header, [list(row) for row in zip(named, *columns, strict=True)]
-        )
-    for noise in study.noise_levels if several else ():
-        errors = by_table.xs(noise, level="noise").unstack("method")[methods]
-        rows = [[Cell(clip(table)), *_cells(row, share, True)] for table, row in errors.iterrows()]
-        yield Sheet(f"Error on each table {at_noise(noise)}", ["Table", *map(clip, methods)], rows)
+    """The means by method; then, if there are several tables, the rank tests and the score on each table."""
+    yield from _means(study, group)
+    if len(study.tables) > 1:
+        for measure in study.objectives(group):
+            yield from _ranks(study, group, measure)
+        yield from _by_table(study, group)
 
 
 def latex_tables(study: Study) -> str:
     """Every table of the study, as a file to ``\\input``."""
     tables = [
-        sheet._replace(title=f"{group.capitalize()}. {sheet.title}.").to_latex()
+        table
         for group in study.groups
         for sheet in sheets(study, group)
+        for table in sheet._replace(title=f"{group.capitalize()}. {sheet.title}.").latex_parts()
     ]
-    return "\n".join(["% Needs \\usepackage{booktabs}.\n", *tables])
+    pages = ("\n".join(tables[part]) for part in blocks(len(tables), _TABLES_BEFORE_A_BREAK))
+    return "% Needs \\usepackage{booktabs}.\n\n" + "\n\\clearpage\n\n".join(pages)
 
 
-def _cells(values: pd.Series, written: Callable[[float], str], mark_lowest: bool) -> list[Cell]:
-    texts = ["" if math.isnan(value) else written(value) for value in values]
-    lowest = written(values.min()) if mark_lowest and len(set(texts)) > 1 else None
-    return [Cell(text, text == lowest) for text in texts]
+def _means(study: Study, group: str) -> Iterator[Sheet]:
+    means, rankings = study.means, _rankings(study, group, study.measure)
+    for noise in study.noise_levels:
+        values = means.xs(noise, level="noise").loc[study.groups[group]]
+        values = values.sort_values(study.measure, kind="stable")
+        if len(study.tables) > 1 and noise in rankings:
+            values = values.join(rankings[noise]).sort_values("rank", kind="stable")
+        if group == "classifiers" and (values["rows_kept"].dropna() == 1).all():
+            values = values.drop(columns="rows_kept")
+        names = [name for name in SHOWN if name in values and values[name].notna().any()]
+        methods = [_name(name, " (failed)" if failed else "") for name, failed in values["failed"].items()]
+        columns = [_cells(values[name], SHOWN[name]) for name in names]
+        header = ["Method", *(SHOWN[name].heading for name in names)]
+        yield Sheet(f"Means {at_noise(noise)}", header, list(map(list, zip(methods, *columns, strict=True))))
+
+
+def _ranks(study: Study, group: str, measure: str) -> Iterator[Sheet]:
+    """Every noise level side by side, like Tables 6 to 8 of the ROFS paper."""
+    if not (rankings := _rankings(study, group, measure)):
+        return
+    ranks = pd.concat(rankings, axis=1)
+    keys = [(noise, name) for noise in rankings for name in ("rank", "p_holm")]
+    header = ["Method", *(f"{SHOWN[name].heading} at {percent(noise)}" for noise, name in keys)]
+    columns = [_cells(ranks[key], SHOWN[key[1]]) for key in keys]
+    rows = list(map(list, zip(map(_name, ranks.index), *columns, strict=True)))
+    yield Sheet(f"Ranks on {SHOWN[measure].heading.lower()}, by share of labels flipped", header, rows)
+
+
+def _by_table(study: Study, group: str) -> Iterator[Sheet]:
+    methods, shown, means = study.groups[group], SHOWN[study.measure], study.table_means[study.measure]
+    for noise in study.noise_levels:
+        scores = means.xs(noise, level="noise").unstack("method")[methods]
+        rows = [[_name(table), *_cells(row, shown, "failed")] for table, row in scores.iterrows()]
+        header = ["Table", *(_name(method).text for method in methods)]
+        yield Sheet(f"{shown.heading} on each table {at_noise(noise)}", header, rows)
+
+
+def _rankings(study: Study, group: str, measure: str) -> dict[float, pd.DataFrame]:
+    return {found.noise: found.ranking for found in study.comparisons(measure) if found.group == group}
+
+
+def _name(name: object, remark: str = "") -> Cell:
+    return Cell(clip(name, _LONGEST_NAME) + remark)
+
+
+def _cells(values: pd.Series, measure: Measure, absent: str = "") -> list[Cell]:
+    """A value is marked as the best only if it beats another."""
+    texts = [absent if math.isnan(value) else measure.written(value) for value in values]
+    best = measure.written(values.min()) if measure.marks_best and len(set(texts) - {absent}) > 1 else None
+    return [Cell(text, text == best) for text in texts]

@@ -3,22 +3,24 @@
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from tabsift.io import atomic_output
-from tabsift.report.figures import bars
+from tabsift.report.figures import Bar
 from tabsift.report.page import Fact, Page
-from tabsift.report.sheets import at_noise, latex_tables, sheets
-from tabsift.report.study_charts import critical_difference, error_against_noise, pareto_plot
-from tabsift.report.text import clip, fitting, share
+from tabsift.report.sheets import SHOWN, at_noise, latex_tables, percent, sheets
+from tabsift.report.study_charts import against_noise, critical_difference, gaps_by_table, pareto_plot
+from tabsift.report.study_conclusion import Lead, headline, leads, next_steps
+from tabsift.report.text import clip, fitting
 from tabsift.runtime.errors import counted, listing
-from tabsift.study.results import Comparison, Study
+from tabsift.study.results import Study
 from tabsift.study.store import LATEX, REPORT
 
 _MOST_METHODS = 16
+_MOST_TABLES = 30
+_MOST_LEVELS = 20
 _MOST_FAILURES = 20
-_SHEET_BYTES = 200_000
-_ALPHA = 0.05
+_SHEET_BYTES = 120_000
+#: The ROFS paper's Figure 6 is about this method, whichever leads.
+_PAPERS_METHOD = "rofs"
 
 
 def write_study_files(study: Study, folder: Path) -> None:
@@ -29,18 +31,23 @@ def write_study_files(study: Study, folder: Path) -> None:
 
 
 def study_page(study: Study) -> Page:
-    """The report. Its conclusion, ranks and front are those at the highest noise level."""
-    settings, noise = study.settings, max(study.noise_levels)
+    """The report. The first group in which a method finished gives its headline."""
+    settings, measure = study.settings, SHOWN[study.measure].heading.lower()
     page = Page("study", listing([clip(table, 40) for table in study.tables], most=4))
-    comparisons = {found.group: found for found in study.comparisons("error") if found.noise == noise}
-    in_order = sorted(study.groups, key=lambda group: group != "reductions")
-    groups = [_group(page, study, group, noise, comparisons.get(group)) for group in in_order]
-    page.headline = page.headline or "No method finished every fold"
-    levels = listing([f"{100 * level:g}%" for level in study.noise_levels], most=5)
+    found = {group: leads(study, group) for group in sorted(study.groups, reverse=True)}
+    main = next(filter(None, found.values()), [])
+    page.headline = headline(study, main) if main else "No method finished every fold"
+    page.lead.append(
+        f"Each method learned from all but one of {settings['folds']} folds of a table, and was scored on "
+        "the rows left out. The methods are ranked on each table, and the best mean rank comes first."
+    )
+    if main:
+        last = main[-1]
+        page.facts.append(Fact(f"Test {measure}", last.score, f"{last.names}, {at_noise(last.noise)}"))
     page.facts += [
         Fact("Methods", f"{len(study.methods):,}", f"in {counted(len(study.results), 'run')}"),
         Fact("Tables", f"{len(study.tables):,}", f"{settings['folds']} folds each"),
-        Fact("Noise levels", f"{len(study.noise_levels):,}", levels),
+        Fact("Noise levels", f"{len(study.noise_levels):,}", listing(list(map(percent, study.noise_levels)))),
     ]
     failures = study.failures.drop_duplicates(["table", "method"])
     if len(failures):
@@ -48,8 +55,11 @@ def study_page(study: Study) -> Page:
     page.shows("The list of failures", _MOST_FAILURES, len(failures), "failure", "the first")
     page.shows("The list of settings", 100, len(settings["methods"]), "method", "the first")
     page.parts = {
-        "groups": groups,
-        "noise": at_noise(noise),
+        "groups": [_group(page, study, group, own_leads) for group, own_leads in found.items()],
+        "steps": [step.split("`") for step in next_steps(study, main)],
+        "measure": measure,
+        "written": SHOWN[study.measure].written,
+        "noise": at_noise(max(study.noise_levels)),
         "settings": settings,
         "methods": list(settings["methods"].items())[:100],
         "failures": failures.head(_MOST_FAILURES).to_dict("records"),
@@ -57,66 +67,57 @@ def study_page(study: Study) -> Page:
     return page
 
 
-def _group(
-    page: Page, study: Study, group: str, noise: float, comparison: Comparison | None
-) -> dict[str, Any]:
+def _group(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str, Any]:
+    """The parts of one group. Charts of a single noise level show the highest."""
     title = f"Reductions for {clip(study.settings['classifier'])}" if group == "reductions" else "Classifiers"
     every_sheet = list(sheets(study, group))
     shown = fitting(every_sheet, _SHEET_BYTES)
     page.shows(f"The section on {group}", len(shown), len(every_sheet), "table", f"{LATEX} has them all")
-    part: dict[str, Any] = dict.fromkeys(("lines", "errors", "ranks", "pareto", "comparison"))
-    part |= {"title": title, "sheets": shown}
-    points = study.pareto(noise, group).sort_values("error", kind="stable")
+    page.shows(f"The list of leaders among {group}", _MOST_LEVELS, len(found), "noise level", "the lowest")
+    part: dict[str, Any] = dict.fromkeys(("lines", "bars", "ranks", "pareto", "unbeaten", "gaps"), ())
+    part |= {"title": title, "sheets": shown, "leads": found[:_MOST_LEVELS]}
+
+    noise, measure = max(study.noise_levels), SHOWN[study.measure]
+    points = study.pareto(noise, group).sort_values(study.measure, kind="stable")
     if points.empty:
         return part
-    _conclude(page, title, noise, points["error"], comparison)
     best = points.head(_MOST_METHODS)
+    scores = best[study.measure]
     page.shows(f"Each chart of {group}", len(best), len(points), "method", "the best")
     if len(study.noise_levels) > 1:
-        part["lines"] = error_against_noise(study.means["error"].unstack("method")[best.index].sort_index())
+        means = study.means[study.measure].unstack("method")[best.index].sort_index()
+        part["lines"] = against_noise(means, measure)
     else:
-        part["errors"] = bars(
-            page, "The chart of errors", "method", list(best.index), best["error"].to_numpy()
-        )[::-1]
-    if comparison is not None and comparison.n_tables > 1:
-        ranks = comparison.ranking["rank"]
-        part["ranks"] = critical_difference(
-            ranks.head(_MOST_METHODS), comparison.critical_difference, len(ranks)
-        )
-        part["comparison"] = comparison
-        part["rivals"] = list(comparison.ranking.iloc[1:_MOST_METHODS].itertuples())
+        part["bars"] = [
+            Bar(clip(name), score, max(0, score / (scores.max() or 1))) for name, score in scores.items()
+        ]
+
+    objectives = [name for name in study.objectives(group) if name in best]
+    part["objectives"] = listing([SHOWN[name].heading.lower() for name in objectives])
     if "rows_kept" in best and "columns_kept" in best:
-        cells = best["rows_kept"] * best["columns_kept"]
-        part["pareto"] = pareto_plot(cells, best, "Size (share of rows × share of columns)", is_share=True)
-        part["objectives"] = "error, rows kept and columns kept"
+        cells, label = best["rows_kept"] * best["columns_kept"], "Size (share of rows × share of columns)"
+        part["pareto"] = pareto_plot(cells, scores, best["on_front"], label, measure, is_share=True)
     elif "rules" in best:
-        part["pareto"] = pareto_plot(best["rules"], best, "Rules", is_share=False)
-        part["objectives"] = "error and number of rules"
-    return part
+        part["pareto"] = pareto_plot(
+            best["rules"], scores, best["on_front"], "Rules", measure, is_share=False
+        )
+    return part | (_tests(page, study, group, found) if len(study.tables) > 1 and len(best) > 1 else {})
 
 
-def _conclude(page: Page, title: str, noise: float, errors: pd.Series, comparison: Comparison | None) -> None:
-    """Say who leads, and whether the tests back that. The first group to finish gives the headline."""
-    leader = errors.index[0] if comparison is None else comparison.ranking.index[0]
-    name, error = clip(leader, 40), share(errors[leader])
-    caveat = ""
-    if comparison is None:
-        claim, evidence = f"{name} has an error of {error}", "No like method has results to compare."
-    else:
-        ranking = comparison.ranking
-        tied = [clip(method, 40) for method in ranking.index[ranking["rank"] == ranking["rank"].iloc[0]]]
-        claim = f"{name} ranks first" if len(tied) == 1 else f"{listing(tied, most=3)} tie for first"
-        close = [clip(method, 40) for method in ranking.index[ranking["p_holm"] >= _ALPHA]]
-        if comparison.n_tables == 1:
-            evidence = "One table cannot show whether a lead is more than chance."
-        elif comparison.iman_davenport.p >= _ALPHA:
-            caveat = ", but within chance"
-            evidence = "The ranks differ no more than chance would make them (Iman-Davenport test, 5%)."
-        elif close:
-            evidence = f"Holm's test at 5% cannot tell it from {listing(close)}."
-        else:
-            evidence = "Its lead over every other method is significant (Holm's test, 5%)."
-    if not page.headline:
-        page.headline = f"{claim} {at_noise(noise)}{caveat}"
-        page.facts.append(Fact("Test error", error, name))
-    page.lead.append(f"{title}: {name} has a mean error of {error}. {evidence}")
+def _tests(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str, Any]:
+    comparison = study.compare(study.measure, max(study.noise_levels), group)
+    ranks, gaps = comparison.ranking["rank"], {}
+    for method in dict.fromkeys([found[-1].leaders[0], _PAPERS_METHOD]):
+        if method in study.groups[group] and len(behind := study.gaps(method).dropna(how="all")):
+            worst = behind.max(axis=1).sort_values(ascending=False, kind="stable").index[:_MOST_TABLES]
+            page.shows(f"The chart of {clip(method)} by table", len(worst), len(behind), "table", "its worst")
+            gaps[method] = gaps_by_table(behind.loc[worst].iloc[:, -_MOST_LEVELS:], SHOWN[study.measure])
+    return {
+        "comparison": comparison,
+        "ranks": critical_difference(ranks.head(_MOST_METHODS), comparison.critical_difference, len(ranks)),
+        "gaps": list(gaps.items()),
+        "unbeaten": [
+            (lead.level, listing([clip(name, 60) for name in study.unbeaten(lead.noise, group)], most=8))
+            for lead in found[:_MOST_LEVELS]
+        ],
+    }

@@ -1,5 +1,9 @@
 """The charts of a study."""
 
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,46 +12,56 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from tabsift.report.canvas import ACCENT, COLOURS, FAINT, INK, MUTED, chart, percent_axis
-from tabsift.report.text import clip
+from tabsift.report.sheets import Measure, percent
+from tabsift.report.text import clip, share
 from tabsift.runtime.arrays import Floats
 
 _NAME_END = 9
+_MARKERS = "osD^vP"
 
 
 @chart
-def error_against_noise(axes: Axes, errors: pd.DataFrame) -> None:
-    """A line for each column of `errors`, whose rows are noise levels. The first few have colours."""
+def against_noise(axes: Axes, scores: pd.DataFrame, measure: Measure) -> None:
+    """A line for each column of `scores`, whose rows are noise levels. The first few have colours."""
     named = {}
-    for place, (method, line) in enumerate(errors.items()):
+    for place, (method, line) in enumerate(scores.items()):
         colour = COLOURS[place] if place < len(COLOURS) else FAINT
-        marker = "osD^vP"[place] if place < len(COLOURS) else "."
+        marker = _MARKERS[place] if place < len(COLOURS) else "."
         axes.plot(
             line.index, line, marker=marker, color=colour, ms=4.5, zorder=3 - place / 100, clip_on=False
         )
         named[str(method)] = (line.index[-1], line.iloc[-1], colour)
-    axes.set(xlabel="Training labels flipped", ylabel="Test error")
-    if len(errors) <= 7:
-        axes.set_xticks(errors.index)
+    axes.set(xlabel="Training labels flipped")
+    if len(scores) <= 7:
+        axes.set_xticks(scores.index)
     axes.xaxis.set_major_formatter(lambda level, _: f"{100 * level:.3g}%")
-    _name_in_margin(axes, named)
+    _name_in_margin(axes, named, measure)
 
 
 @chart
-def pareto_plot(axes: Axes, sizes: pd.Series, points: pd.DataFrame, label: str, is_share: bool) -> None:
-    """Error against size, with the methods on the front filled."""
+def pareto_plot(
+    axes: Axes,
+    sizes: pd.Series,
+    scores: pd.Series,
+    on_front: pd.Series,
+    label: str,
+    measure: Measure,
+    is_share: bool,
+) -> None:
+    """Quality against size, with the methods on the front filled."""
     named = {}
-    for method, point in points.iterrows():
-        colour, fill = (ACCENT, ACCENT) if point["on_front"] else (MUTED, "white")
-        axes.plot(sizes[method], point["error"], "o", color=colour, mfc=fill, ms=7, zorder=3, clip_on=False)
-        named[str(method)] = (sizes[method], point["error"], colour)
-    axes.set(xlabel=label, ylabel="Test error")
+    for method, score in scores.items():
+        colour, fill = (ACCENT, ACCENT) if on_front[method] else (MUTED, "white")
+        axes.plot(sizes[method], score, "o", color=colour, mfc=fill, ms=7, zorder=3, clip_on=False)
+        named[str(method)] = (sizes[method], score, colour)
+    axes.set(xlabel=label)
     axes.margins(0.08)
     axes.grid(False)  # It would pass for the lines to the names.
     if sizes.min() > 0 and sizes.max() > 30 * sizes.min():
         axes.set_xscale("log")
         axes.minorticks_off()
     axes.xaxis.set_major_formatter(lambda size, _: f"{100 * size:g}%" if is_share else f"{size:,g}")
-    _name_in_margin(axes, named)
+    _name_in_margin(axes, named, measure)
 
 
 @chart
@@ -62,10 +76,30 @@ def critical_difference(axes: Axes, ranks: pd.Series, difference: float, n_metho
         place = axes.get_yaxis_transform() + beside
         ends = [first - 0.2, last + 0.2]
         axes.add_artist(Line2D([1, 1], ends, lw=2.5, color=INK, transform=place, clip_on=False))
-    axes.set_yticks(places, [f"{_short(name)} · {rank:.2f}" for name, rank in ranks.items()], color=INK)
+    names = short_names(ranks.index)
+    axes.set_yticks(places, [f"{names[name]} · {rank:.2f}" for name, rank in ranks.items()], color=INK)
     axes.set(xlim=(0.85, n_methods + 0.15), ylim=(len(ranks) - 0.4, -0.6))
     axes.set_xlabel(f"Mean rank (critical difference {difference:.2f})")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+
+
+@chart
+def gaps_by_table(axes: Axes, gaps: pd.DataFrame, measure: Measure) -> None:
+    """A row for each table and a mark for each noise level: how far one method is behind the best other."""
+    axes.figure.set_size_inches(5, 1.5 + 0.22 * len(gaps))  # type: ignore[union-attr]
+    places = np.arange(len(gaps))
+    axes.axvline(0, color=MUTED, linewidth=0.8)
+    for number, (noise, behind) in enumerate(gaps.items()):
+        look = {"color": COLOURS[number % len(COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+        axes.plot(behind, places, linestyle="", ms=4.5, label=percent(float(noise)), clip_on=False, **look)
+    axes.set_yticks(places, list(short_names(gaps.index).values()), color=INK)
+    axes.set(ylim=(len(gaps) - 0.4, -0.6), xlabel=f"Ahead ← {measure.heading.lower()} → behind")
+    axes.xaxis.set_major_locator(MaxNLocator(6))
+    if measure.written is share:
+        axes.xaxis.set_major_formatter(lambda gap, _: f"{round(100 * gap, 6):g}%")
+    if len(gaps.columns) > 1:
+        spacing = {"handletextpad": 0, "columnspacing": 0.8, "borderaxespad": 0}
+        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, title="Labels flipped", **spacing)
 
 
 def alike_runs(ranks: Floats, difference: float) -> list[tuple[int, int]]:
@@ -80,9 +114,12 @@ def alike_runs(ranks: Floats, difference: float) -> list[tuple[int, int]]:
     return [(first, last) for first, last in enumerate(lasts) if last > first and lasts.index(last) == first]
 
 
-def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]]) -> None:
+def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]], measure: Measure) -> None:
     """Name points on the right, each as near to its own height as the others allow."""
-    percent_axis(axes)
+    axes.set_ylabel(f"Test {measure.heading.lower()}")
+    if measure.written is share:
+        percent_axis(axes)
+    short = short_names(named)
     low, high = axes.get_ylim()
     names = sorted(named, key=lambda name: named[name][1])
     steps = np.arange(len(names)) * min(0.065, 1 / len(names))
@@ -99,7 +136,7 @@ def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]]) -> N
             "relpos": (0, 0.5),
         }
         axes.annotate(
-            _short(name),
+            short[name],
             (x, y),
             (1.04, height),
             textcoords="axes fraction",
@@ -108,7 +145,14 @@ def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]]) -> N
         )
 
 
-def _short(name: object) -> str:
-    """A long name less its middle, since variants of one method differ at the end."""
-    text = str(name)
-    return clip(text if len(text) <= 2 * _NAME_END else f"{text[:_NAME_END]}…{text[1 - _NAME_END :]}")
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """Each name less its middle if it is long. Names that would then read alike stay whole, on several lines."""
+    short = {
+        name: name if len(name) <= 2 * _NAME_END else f"{name[:_NAME_END]}…{name[1 - _NAME_END :]}"
+        for name in names
+    }
+    counts = Counter(short.values())
+    return {
+        name: clip(text) if counts[text] == 1 else textwrap.fill(clip(name), 3 * _NAME_END)
+        for name, text in short.items()
+    }

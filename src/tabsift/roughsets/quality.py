@@ -14,8 +14,6 @@ from tabsift.table import Table
 _SLACK = 1e-6
 #: Pairs times columns in one task: a few milliseconds.
 _BLOCK_TERMS = 1 << 22
-#: Fewer tasks end before a pool of threads would pay.
-_FEWEST_THREADED = 4
 _MOST_PROBES = 4096
 
 
@@ -56,8 +54,7 @@ class SimilarityQuality:
             count_similar(self._margins, self._labels, edges[task], edges[task + 1], lanes, bars, counts)
             return counts
 
-        if n_tasks < _FEWEST_THREADED:
-            context = context.serial()
+        context = context.for_work(self._margins.size)
         counts = np.sum(context.map(count, range(n_tasks)), axis=0, dtype=float)[:, :, : len(weights)]
         others, own = counts[:, 0], counts[:, 1] + 1
         return (2 * own / (own + others + self._class_sizes)).mean(axis=0)

@@ -26,6 +26,7 @@ class _PoolState(threading.local):
     cancelled: threading.Event | None = None
 
 
+_FEWEST_THREADED_TERMS = 1 << 24
 _pool = _PoolState()
 # Counting reads several files, and `map` runs hundreds of times in a fit.
 _cores = cache(joblib.cpu_count)
@@ -87,8 +88,15 @@ class Context:
             raise CancelledError
 
     def serial(self) -> Context:
-        """The same context on one thread, for steps that must run in order or are too small to share."""
+        """The same context on one thread, for steps that must run in order."""
         return replace(self, n_jobs=None)
+
+    def for_work(self, terms: int) -> Context:
+        """The same context, but on one thread if a job of so many terms, such as pairs × columns, is too small.
+
+        Such a job is mostly Python, and threads would only queue for the interpreter.
+        """
+        return self.serial() if terms < _FEWEST_THREADED_TERMS else self
 
     def aside(self) -> Context:
         """The same resources for side work, such as a validation fold, whose findings nobody needs."""

@@ -31,7 +31,7 @@ MEASURES = (
     "conditions",
     "seconds",
 )
-_OBJECTIVES = {"reductions": ("error", "rows_kept", "columns_kept"), "classifiers": ("error", "rules")}
+_SIZES = {"reductions": ("rows_kept", "columns_kept"), "classifiers": ("rules",)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +63,12 @@ class Comparison:
         if self.n_tables < 2:
             return math.nan
         return statistics.critical_difference(len(self.ranking), self.n_tables)
+
+    @property
+    def unbeaten(self) -> list[str]:
+        """The best method, and those that the tests cannot tell from it at 5%."""
+        beaten = (self.ranking["p_holm"] < statistics.ALPHA) & (self.iman_davenport.p < statistics.ALPHA)
+        return self.ranking.index[~beaten].tolist()
 
     def to_dict(self) -> dict[str, Any]:
         tests = {"friedman": self.friedman._asdict(), "iman_davenport": self.iman_davenport._asdict()}
@@ -142,6 +148,15 @@ class Study(Displayed):
         return self.results["noise"].unique().tolist()
 
     @property
+    def measure(self) -> str:
+        """The measure of quality by which methods are ranked."""
+        return "error"
+
+    def objectives(self, group: str | None = None) -> list[str]:
+        """What a group competes on: that measure, then size."""
+        return [self.measure, *_SIZES[self._group(group)]]
+
+    @property
     def failures(self) -> pd.DataFrame:
         """The cells that failed, and why."""
         failed = self.results[self.results["status"] == "failed"]
@@ -189,10 +204,34 @@ class Study(Displayed):
         """
         group = self._group(group)
         means = self._averaged(["method"]) if noise is None else self._at(self.means, noise)
-        points = means.loc[self.groups[group], list(_OBJECTIVES[group])].dropna(subset="error").dropna(axis=1)
+        points = (
+            means.loc[self.groups[group], self.objectives(group)].dropna(subset=self.measure).dropna(axis=1)
+        )
         dominates = statistics.dominance(points)
         stronger = [points.index[column].tolist() for column in dominates.T]
         return points.assign(on_front=~dominates.any(axis=0), dominated_by=stronger)
+
+    def unbeaten(self, noise: float | None = None, group: str | None = None) -> list[str]:
+        """The methods that are not significantly worse than the best on any objective. There may be none.
+
+        This is the front of the ROFS paper's Figure 7. `pareto` compares means, and tests nothing.
+        """
+        group, noise = self._group(group), self.noise_levels[0] if noise is None else noise
+        means, front = self.table_means, self.pareto(noise, group)
+        found = (self._compare(means, name, noise, group) for name in self.objectives(group) if name in front)
+        unbeaten = [comparison.unbeaten for comparison in found if comparison is not None]
+        return [method for method in front.index if all(method in names for names in unbeaten)]
+
+    def gaps(self, method: str) -> pd.DataFrame:
+        """By table and noise level, how far the method is behind the best other of its group; negative if ahead.
+
+        This is the ROFS paper's Figure 6.
+        """
+        if method not in self.methods:
+            raise InputError(f"The study has no method {method!r}. {suggestion(method, self.methods)}")
+        members = next(members for members in self.groups.values() if method in members)
+        scores = self.table_means[self.measure].unstack("method")[members]
+        return (scores[method] - scores.drop(columns=method).min(axis=1)).unstack("noise")
 
     def kolmogorov_smirnov(self, first: str, second: str, measure: str = "error") -> Outcome:
         """The ROFS paper's use of the test: two methods' means, one for each noise level.

@@ -12,6 +12,8 @@ from tabsift.runtime.arrays import Floats, Mask
 
 #: Scores that agree to this many decimals are tied, whatever the order in which they were summed.
 _DECIMALS = 12
+#: The significance level of every test.
+ALPHA = 0.05
 
 
 class Outcome(NamedTuple):
@@ -19,6 +21,11 @@ class Outcome(NamedTuple):
 
     statistic: float
     p: float
+
+    @property
+    def shown(self) -> str:
+        """The statistic in a few characters."""
+        return "all tables agree" if math.isinf(self.statistic) else f"{self.statistic:.2f}"
 
 
 def mean_ranks(scores: ArrayLike) -> Floats:
@@ -69,7 +76,7 @@ def holm(raw: Floats) -> Floats:
     return adjusted.clip(max=1.0)
 
 
-def critical_difference(n_methods: int, n_tables: int, alpha: float = 0.05) -> float:
+def critical_difference(n_methods: int, n_tables: int, alpha: float = ALPHA) -> float:
     """The gap in mean rank at which Nemenyi's test tells any two methods apart."""
     quantile = stats.studentized_range.ppf(1 - alpha, n_methods, np.inf) / math.sqrt(2)
     return float(quantile * _rank_error(n_methods, n_tables))

@@ -18,9 +18,6 @@ CANDIDATES = NONE | Constraint(
 )
 CONDENSER = NONE | Constraint("a method that selects rows, such as cnn", lambda v: isinstance(v, RowSelector))
 
-#: With fewer rows, a piece is mostly Python, and threads would only queue for the interpreter.
-_FEWEST_THREADED = 2000
-
 
 class Recipe(NamedTuple):
     """How to make a piece: condense these rows of the validation's training table, then score them."""
@@ -48,8 +45,8 @@ class Recipe(NamedTuple):
     def _ranked(
         self, work: Callable[["Recipe", Item], Piece], items: Sequence[Item], context: Context, label: str
     ) -> list[Piece]:
-        if self.validation.own_rows is not None and len(self.rows) < _FEWEST_THREADED:
-            context = context.serial()
+        if self.validation.own_rows is not None:
+            context = context.for_work(len(self.rows) * self.validation.scored.cells.size)
         return sorted(context.spread(work, self, items, label), key=lambda piece: piece.rank)
 
 

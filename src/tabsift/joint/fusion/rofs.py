@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tabsift.estimators import JointSelector, RowSelector, Selector
-from tabsift.estimators.constraints import FLAG, Constraint, number, whole
+from tabsift.estimators.constraints import FLAG, Constraint, number, one_of, whole
 from tabsift.estimators.reach import refuse_beyond
 from tabsift.joint.fusion.pieces import CANDIDATES, CONDENSER, Recipe, candidate_sets
 from tabsift.joint.fusion.rofs_budget import Budget
@@ -45,6 +45,10 @@ class ROFS(JointSelector):
         ``"logistic"``, ``"forest"``, ``"boosting"`` or ``"svm"``.
     k_max
         The most neighbours that vote in the noise filter. More remove more rows.
+    undo
+        What the filter takes back from a round that would empty a class. ``"round"`` is Algorithm 1 as
+        printed, under which one outvoted single-row class turns filtering off. ``"classes"`` takes back
+        only the marks on the endangered classes.
     must_correct
         The share of the current errors that a piece must correct to be tried, and always at least one.
         At 1, the paper's literal wording, pieces are seldom united and the fewest rows are kept.
@@ -70,6 +74,7 @@ class ROFS(JointSelector):
         "condenser": CONDENSER,
         "classifier": LEARNER,
         "k_max": whole(1),
+        "undo": one_of("classes", "round"),
         "must_correct": number(0, 1),
         "exact": FLAG,
     }
@@ -81,6 +86,7 @@ class ROFS(JointSelector):
         classifier: Any = None,
         k_max: int = 3,
         *,
+        undo: str = "classes",
         must_correct: float = 0.5,
         exact: bool = False,
         n_jobs: int | None = None,
@@ -90,6 +96,7 @@ class ROFS(JointSelector):
         self.condenser = condenser
         self.classifier = classifier
         self.k_max = k_max
+        self.undo = undo
         self.must_correct = must_correct
         self.exact = exact
         self.n_jobs = n_jobs
@@ -104,7 +111,7 @@ class ROFS(JointSelector):
         training_rows, validation = budget.validation(table, context)
         baseline = validation.baseline(context)
         column_sets = candidate_sets(self.candidates, validation.training, context)
-        filtered = AdaptiveAllKNN(self.k_max).select_rows(validation.training, context)
+        filtered = AdaptiveAllKNN(self.k_max, undo=self.undo).select_rows(validation.training, context)
 
         recipe = Recipe(validation, filtered, condenser)
         pieces = recipe.pieces(budget.shortlist(column_sets, recipe, context), context)

@@ -27,12 +27,15 @@ class SOFSA(CompactSetFusion):
 
     def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: int, context: Context) -> Selection:
         solution = Selection.of([], [])
-        for columns in by_weight(column_sets):
-            union = solution | recipe.condense(columns, context)
-            has_grown = len(union.rows) > len(solution.rows) or len(union.columns) > len(solution.columns)
-            solution = union
-            if has_grown and recipe.validation.judge(solution, context).score >= baseline:
-                break
+        with context.progress("Uniting pieces", len(column_sets)) as advance:
+            for columns in by_weight(column_sets):
+                before, solution = solution, solution | recipe.condense(columns, context)
+                has_grown = len(solution.rows) > len(before.rows) or len(solution.columns) > len(
+                    before.columns
+                )
+                advance()
+                if has_grown and recipe.validation.judge(solution, context).score >= baseline:
+                    break
         return solution
 
 
