@@ -1,4 +1,5 @@
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -21,8 +22,9 @@ from tabsift import (
 )
 from tabsift.estimators import ColumnSelector
 from tabsift.joint.fusion import compact, pieces, rofs, rofs_budget
+from tabsift.joint.fusion.scoring import Scorer
 from tabsift.runtime.context import Context
-from tabsift.table import Selection, learn_table
+from tabsift.table import Roles, Selection, learn_table
 from tests.reference.fusion import Fusion
 from tests.tables import awkward_frame
 
@@ -104,7 +106,7 @@ def test_one_row_of_each_class_is_kept_whole(method):
 
 @pytest.mark.parametrize("method", [ROFS, TCCS])
 def test_threads_change_nothing_and_select_stores_nothing(method, monkeypatch):
-    monkeypatch.setattr(pieces, "_FEWEST_THREADED", 0)
+    monkeypatch.setattr(Context, "for_work", lambda context, terms: context)
     table, estimator = diffuse_table(0), method()
     assert chosen(estimator, table, Context(n_jobs=2)) == chosen(method(), table)
     assert vars(estimator) == vars(method())
@@ -161,7 +163,7 @@ def test_a_broken_classifier_is_not_taken_for_a_tiny_piece():
 
 def test_the_holdout_is_seeded_and_never_selected():
     table, budget = diffuse_table(0), rofs_budget.Budget("logistic", False, np.random.default_rng(5))
-    training, validation = budget.validation(table, Context())
+    training, validation = budget.scorer(table, Context())
     assert (len(training), validation.scored.n_rows) == (33, 12)
     assert not set(map(bytes, validation.training.cells)) & set(map(bytes, validation.scored.cells))
     assert chosen(ROFS(classifier="logistic", random_state=5), table)[0] <= set(training)
@@ -215,3 +217,50 @@ def test_a_classifier_warns_of_the_whole_table_and_not_of_pieces():
         ROFS(classifier=Fussy(), n_jobs=2).fit(*make_loans(200)[:2])
         assert warnings.filters == before
     assert [str(warning.message) for warning in caught] == ["Only 150 rows."]
+
+
+def patients(**roles):
+    """Four nearly equal visits of each of 60 patients, whose labels are coin flips."""
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(60), 4)
+    X = rng.random((60, 3))[patient] + rng.normal(0, 1e-3, (240, 3))
+    return learn_table(X, rng.integers(0, 2, 60)[patient], roles=Roles(**{"groups": patient} | roles))
+
+
+def test_leave_one_out_leaves_out_the_whole_group():
+    assert Scorer.leave_one_out(patients(groups=False)).baseline(Context()) == 240
+    assert Scorer.leave_one_out(patients()).baseline(Context()) < 160
+
+
+def test_scores_are_weighted():
+    table = patients(groups=False, weights=np.arange(240.0))
+    assert Scorer.leave_one_out(table, np.arange(4)).baseline(Context()) == table.rows.weights[:4].sum()
+
+
+@pytest.mark.parametrize("classifier", ["1nn", "logistic"])
+def test_the_holdout_is_later_and_of_other_groups(classifier):
+    budget = rofs_budget.Budget(classifier, False, np.random.default_rng(0))
+    scorer = budget.scorer(patients(groups=False, time=np.arange(240)), Context())[1]
+    assert scorer.training.rows.times.max() < scorer.scored.rows.times.min()
+    scorer = budget.scorer(patients(), Context())[1]
+    assert (
+        scorer.own_rows is not None
+        or not np.isin(scorer.scored.rows.groups, scorer.training.rows.groups).any()
+    )
+
+
+def test_algorithm_1_as_printed_takes_back_the_whole_round():
+    class KeepAll(CNN):
+        def select_rows(self, table, context):
+            return np.arange(table.n_rows)
+
+    # Row 3 is a wrong label, and the last row is a class of its own, which every vote removes.
+    X, y = np.array([0, 1, 2, 2.9, 4, 5, 20, 21, 22, 23, 40])[:, None], list("aaabaabbbbc")
+    assert ROFS(condenser=KeepAll(), undo="round").fit(X, y).sample_indices_.tolist() == list(range(11))
+    assert {3, 10} & set(ROFS(condenser=KeepAll()).fit(X, y).sample_indices_) == {10}
+
+
+def test_sofsa_shows_progress():
+    steps = []
+    context = Context(progress=lambda label, total: nullcontext(lambda: steps.append(label)))
+    SOFSA().select(diffuse_table(0), context)
+    assert "Uniting pieces" in steps

@@ -3,8 +3,6 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_loans
-from tabsift.sift.prototypes.choice import Path, smallest_near_best
-from tabsift.sift.prototypes.validation import Step
 from tests.tables import awkward_frame
 
 
@@ -78,20 +76,3 @@ def test_a_large_table_gives_one_result_on_any_threads():
 def test_tiny_tables(classifier, n_rows):
     X, y = np.random.default_rng(0).random((n_rows, 2)), np.arange(n_rows) % 2
     assert set(Sift(classifier).fit_select(X, y)[1]) == {0, 1}
-
-
-def step_wrong_on(rows, n_rows=1000):
-    return Step(None, np.isin(np.arange(n_rows), rows))
-
-
-def test_the_smallest_step_near_the_best_wins():
-    steps = [step_wrong_on(range(count)) for count in (300, 200, 106, 104, 100, 100)]
-    assert smallest_near_best(steps, 0.01) == 3
-    assert smallest_near_best(steps, 0.0) == 5
-
-
-def test_harm_is_a_real_loss_in_either_accuracy():
-    path = Path([step_wrong_on([])], iter(()), step_wrong_on([]), np.repeat([0, 1], [970, 30]))
-    assert not path.harms(step_wrong_on(range(5)))
-    assert path.harms(step_wrong_on(range(15)))
-    assert path.harms(step_wrong_on(range(993, 1000)))

@@ -22,6 +22,7 @@ class Case:
         self.problem = kernel.Problem(
             np.nan_to_num(self.cells[:N_CANDIDATES], nan=-FAR).astype(np.float32),
             self.labels,
+            np.arange(N_CANDIDATES, dtype=np.float32),
             *(
                 in_lanes(a.astype(np.float32))
                 for a in (np.nan_to_num(self.cells, nan=FAR), self.credits, origins)

@@ -113,7 +113,7 @@ class Verdict:
         )
 
         gain = metric.gain(after[metric.name], before[metric.name])
-        clear = max(gain.margin, NEGLIGIBLE * metric.loss(before[metric.name].value))
+        clear = _clear_change(metric, gain, before[metric.name])
         outcome: Literal["helps", "ties", "hurts"] = "ties"
         if gain.value < -clear or recall_loss:
             outcome = "hurts"
@@ -172,6 +172,19 @@ class Verdict:
             "sentence": self.sentence,
             "recall_loss": self.recall_loss and self.recall_loss._asdict(),
         }
+
+
+def hurts(truth: Truth, metric: Metric, untouched: Predictions, result: Predictions) -> bool:
+    """Whether the result is clearly worse on the metric or on rare classes: a verdict's two tests of harm."""
+    before = metric.measure(truth, untouched)
+    gain = metric.gain(metric.measure(truth, result), before)
+    if gain.value < -_clear_change(metric, gain, before):
+        return True
+    return metric.task is Task.CLASSES and _recall_loss(truth, untouched, result) is not None
+
+
+def _clear_change(metric: Metric, gain: Measurement, before: Measurement) -> float:
+    return max(gain.margin, NEGLIGIBLE * metric.loss(before.value))
 
 
 def _recall_loss(truth: Truth, untouched: Predictions, result: Predictions) -> RecallLoss | None:

@@ -146,7 +146,7 @@ def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]], meas
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:
-    """Each name less its middle if it is long. Names that would then read alike stay whole, on several lines."""
+    """Each name less its middle if it is long. Names that would then read alike stay whole."""
     short = {
         name: name if len(name) <= 2 * _NAME_END else f"{name[:_NAME_END]}…{name[1 - _NAME_END :]}"
         for name in names

@@ -103,6 +103,6 @@ def next_steps(study: Study, found: list[Lead]) -> list[str]:
         steps.append("Where the ranks are within chance, choose by size or time, or add tables.")
     if len(study.tables) < _FEW_TABLES:
         steps.append(
-            f"Add tables before you generalise. Each table is one vote, and this study has {len(study.tables)}."
+            f"Add tables before you generalise: each is one vote, and this study has {len(study.tables)}."
         )
     return [*steps, f"In a study's folder, `{RESULTS}` has every fold's figures, for tests of your own."]

@@ -92,7 +92,7 @@ class Context:
         return replace(self, n_jobs=None)
 
     def for_work(self, terms: int) -> Context:
-        """The same context, but on one thread if a job of so many terms, such as pairs × columns, is too small.
+        """The same context, but on one thread for a job of too few terms, such as pairs × columns.
 
         Such a job is mostly Python, and threads would only queue for the interpreter.
         """

@@ -12,11 +12,11 @@ from tabsift.learners import LEARNER, is_one_nn
 from tabsift.learners.trial_fits import no_warnings
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.prototypes.choice import choose
-from tabsift.sift.prototypes.path import prototype_path
-from tabsift.sift.prototypes.validation import Step
+from tabsift.sift.prototypes import repeat_prototypes, sift_prototypes
 from tabsift.sift.thinning import thinning_path
-from tabsift.table import Selection, Table
+from tabsift.sift.thinning_choice import choose
+from tabsift.sift.thinning_validation import Step
+from tabsift.table import Selection, Size, Table
 
 _FEWEST_ROWS = 3
 
@@ -30,7 +30,7 @@ class Sifting:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each step."""
-        steps = [(step.n_rows, step.n_columns, step.error, step is self.chosen) for step in self.path]
+        steps = [(*step.selection.size, step.error, step is self.chosen) for step in self.path]
         return pd.DataFrame(steps, columns=["n_rows", "n_columns", "error", "chosen"])
 
 
@@ -105,17 +105,22 @@ class Sift(JointSelector):
             context.note("The table is too small to validate, so every row stays.")
             kept = Selection(table.everything.rows, table.everything.columns[: budget.columns])
             return Sifting(step := Step(kept, np.zeros(0, dtype=bool)), [step])
-        one_nn = is_one_nn(self.classifier)
-        tolerance = self.tolerance if self.tolerance is not None else 0.01 if one_nn else 0.005
-        if one_nn:
-            path = prototype_path(table, budget, seed, context)
-        else:
-            with no_warnings:
-                path = thinning_path(table, self.classifier, tolerance, budget, seed, context)
+        if is_one_nn(self.classifier):
+            return Sifting(*sift_prototypes(table, budget, self.tolerance, seed, context))  # type: ignore[arg-type]
+        tolerance = self.tolerance if self.tolerance is not None else 0.005
+        with no_warnings:
+            path = thinning_path(table, self.classifier, tolerance, budget, seed, context)
         return Sifting(*choose(path, tolerance, budget, context))
 
     def select(self, table: Table, context: Context) -> Selection:
         return self.sift(table, context).chosen.selection
+
+    def repeat(self, table: Table, context: Context, size: Size) -> Selection:
+        if not is_one_nn(self.classifier):
+            return self.select(table, context)
+        budget = Budget.of(table, self.max_rows, self.max_columns)
+        seed = int(np.random.default_rng(self.random_state).integers(2**32))
+        return repeat_prototypes(table, budget, self.tolerance, seed, context, size)
 
     def _fit_table(self, table: Table, context: Context) -> Selection:
         sifting = self.sift(table, context)

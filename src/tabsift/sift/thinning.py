@@ -16,9 +16,9 @@ from tabsift.learners import most_training_rows, resolve_learner, train
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.prototypes.choice import Path, smallest_near_best
-from tabsift.sift.prototypes.guide import Guide
-from tabsift.sift.prototypes.validation import Step, Validation
+from tabsift.sift.thinning_choice import Path, smallest_near_best
+from tabsift.sift.thinning_guide import Guide
+from tabsift.sift.thinning_validation import Step, Validation
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample
 

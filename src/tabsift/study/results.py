@@ -223,9 +223,9 @@ class Study(Displayed):
         return [method for method in front.index if all(method in names for names in unbeaten)]
 
     def gaps(self, method: str) -> pd.DataFrame:
-        """By table and noise level, how far the method is behind the best other of its group; negative if ahead.
+        """By table and noise level, how far the method is behind the best other of its group.
 
-        This is the ROFS paper's Figure 6.
+        A negative gap is a lead. This is the ROFS paper's Figure 6.
         """
         if method not in self.methods:
             raise InputError(f"The study has no method {method!r}. {suggestion(method, self.methods)}")

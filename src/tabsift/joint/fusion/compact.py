@@ -9,7 +9,7 @@ from tabsift.estimators import JointSelector, Selector
 from tabsift.estimators.constraints import Constraint
 from tabsift.estimators.reach import refuse_beyond
 from tabsift.joint.fusion.pieces import CANDIDATES, Recipe, candidate_sets
-from tabsift.joint.fusion.validation import Validation
+from tabsift.joint.fusion.scoring import Scorer
 from tabsift.rows import CSE
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
@@ -30,10 +30,10 @@ class CompactSetFusion(JointSelector):
 
     def select(self, table: Table, context: Context) -> Selection:
         refuse_beyond(table, type(self).__name__, MOST_ROWS)
-        recipe = Recipe(Validation.leave_one_out(table), np.arange(table.n_rows), CSE())
+        recipe = Recipe(Scorer.leave_one_out(table), np.arange(table.n_rows), CSE())
         column_sets = candidate_sets(self.candidates, table, context)
-        return self._unite(column_sets, recipe, recipe.validation.baseline(context), context)
+        return self._unite(column_sets, recipe, recipe.scorer.baseline(context), context)
 
     @abstractmethod
-    def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: int, context: Context) -> Selection:
+    def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: float, context: Context) -> Selection:
         """Unite pieces until they score the `baseline`, or none is left to try."""

@@ -8,7 +8,7 @@ import numpy as np
 from tabsift.columns import TypicalTestors
 from tabsift.estimators import ColumnSelector, JointSelector, RowSelector, Selector
 from tabsift.estimators.constraints import NONE, Constraint
-from tabsift.joint.fusion.validation import Piece, Validation
+from tabsift.joint.fusion.scoring import Piece, Scorer
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context, Item
 from tabsift.table import Selection, Table
@@ -22,12 +22,12 @@ CONDENSER = NONE | Constraint("a method that selects rows, such as cnn", lambda 
 class Recipe(NamedTuple):
     """How to make a piece: condense these rows of the validation's training table, then score them."""
 
-    validation: Validation
+    scorer: Scorer
     rows: Ints
     condenser: RowSelector
 
     def condense(self, columns: Ints, context: Context) -> Selection:
-        projected = self.validation.training.take(columns=columns).take(self.rows)
+        projected = self.scorer.training.take(columns=columns).take(self.rows)
         return Selection.of(self.rows[self.condenser.select_rows(projected, context.aside())], columns)
 
     def pieces(
@@ -35,7 +35,7 @@ class Recipe(NamedTuple):
     ) -> list[Piece]:
         """A piece for each set of columns, best first."""
         if len(column_sets) == 1:
-            return [self.validation.judge(self.condense(column_sets[0], context), context)]
+            return [self.scorer.judge(self.condense(column_sets[0], context), context)]
         return self._ranked(_built, column_sets, context, label)
 
     def judged(self, unions: Sequence[Selection], context: Context) -> list[Piece]:
@@ -45,8 +45,8 @@ class Recipe(NamedTuple):
     def _ranked(
         self, work: Callable[["Recipe", Item], Piece], items: Sequence[Item], context: Context, label: str
     ) -> list[Piece]:
-        if self.validation.own_rows is not None:
-            context = context.for_work(len(self.rows) * self.validation.scored.cells.size)
+        if self.scorer.own_rows is not None:
+            context = context.for_work(len(self.rows) * self.scorer.scored.cells.size)
         return sorted(context.spread(work, self, items, label), key=lambda piece: piece.rank)
 
 
@@ -55,7 +55,7 @@ def _built(recipe: Recipe, columns: Ints) -> Piece:
 
 
 def _judged(recipe: Recipe, selection: Selection) -> Piece:
-    return recipe.validation.judge(selection, Context())
+    return recipe.scorer.judge(selection, Context())
 
 
 def candidate_sets(method: Selector | None, table: Table, context: Context) -> list[Ints]:

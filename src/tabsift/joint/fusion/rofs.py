@@ -10,7 +10,7 @@ from tabsift.estimators.constraints import FLAG, Constraint, number, one_of, who
 from tabsift.estimators.reach import refuse_beyond
 from tabsift.joint.fusion.pieces import CANDIDATES, CONDENSER, Recipe, candidate_sets
 from tabsift.joint.fusion.rofs_budget import Budget
-from tabsift.joint.fusion.validation import Piece, Validation
+from tabsift.joint.fusion.scoring import Piece, Scorer
 from tabsift.learners import LEARNER
 from tabsift.rows import CNN, AdaptiveAllKNN
 from tabsift.runtime.context import Context
@@ -31,7 +31,8 @@ class ROFS(JointSelector):
        a piece that brings a new column, corrects its errors and improves its accuracy.
 
     The paper does not define the validation set. For 1-NN it is every training row, each left out in
-    turn; for any other classifier it is a stratified quarter, which is then never selected. Pieces are
+    turn; for any other classifier it is a stratified quarter, which is then never selected. Groups
+    and copies are left out together, and a table with times holds out its latest rows. Pieces are
     tried by how many errors they correct, and the first that helps is taken.
 
     Parameters
@@ -108,16 +109,16 @@ class ROFS(JointSelector):
         condenser.check_parameters()
         budget = Budget(self.classifier, self.exact, np.random.default_rng(self.random_state))
 
-        training_rows, validation = budget.validation(table, context)
-        baseline = validation.baseline(context)
-        column_sets = candidate_sets(self.candidates, validation.training, context)
-        filtered = AdaptiveAllKNN(self.k_max, undo=self.undo).select_rows(validation.training, context)
+        training_rows, scorer = budget.scorer(table, context)
+        baseline = scorer.baseline(context)
+        column_sets = candidate_sets(self.candidates, scorer.training, context)
+        filtered = AdaptiveAllKNN(self.k_max, undo=self.undo).select_rows(scorer.training, context)
 
-        recipe = Recipe(validation, filtered, condenser)
+        recipe = Recipe(scorer, filtered, condenser)
         pieces = recipe.pieces(budget.shortlist(column_sets, recipe, context), context)
 
         solution = pieces[0]
-        while solution.score < baseline and (fused := self._fuse(solution, pieces, validation, context)):
+        while solution.score < baseline and (fused := self._fuse(solution, pieces, scorer, context)):
             solution = fused
         chosen = solution.selection
         if not solution.score:
@@ -125,9 +126,7 @@ class ROFS(JointSelector):
             return Selection.of(np.arange(table.n_rows), chosen.columns)
         return Selection(training_rows[chosen.rows], chosen.columns)
 
-    def _fuse(
-        self, solution: Piece, pieces: list[Piece], validation: Validation, context: Context
-    ) -> Piece | None:
+    def _fuse(self, solution: Piece, pieces: list[Piece], scorer: Scorer, context: Context) -> Piece | None:
         """The first union that is more accurate than the solution, if any (steps 9.1 to 9.4)."""
         missed = ~solution.correct
         corrected = np.array([np.count_nonzero(piece.correct & missed) for piece in pieces])
@@ -135,7 +134,7 @@ class ROFS(JointSelector):
         for index in np.argsort(-corrected, kind="stable")[: np.count_nonzero(corrected >= least)]:
             union = solution.selection | pieces[index].selection
             if len(union.columns) > len(solution.selection.columns):
-                fused = validation.judge(union, context)
+                fused = scorer.judge(union, context)
                 if fused.score > solution.score:
                     return fused
         return None

@@ -25,7 +25,7 @@ class SOFSA(CompactSetFusion):
         Threads; ``None`` is one and ``-1`` is every core.
     """
 
-    def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: int, context: Context) -> Selection:
+    def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: float, context: Context) -> Selection:
         solution = Selection.of([], [])
         with context.progress("Uniting pieces", len(column_sets)) as advance:
             for columns in by_weight(column_sets):
@@ -34,7 +34,7 @@ class SOFSA(CompactSetFusion):
                     before.columns
                 )
                 advance()
-                if has_grown and recipe.validation.judge(solution, context).score >= baseline:
+                if has_grown and recipe.scorer.judge(solution, context).score >= baseline:
                     break
         return solution
 

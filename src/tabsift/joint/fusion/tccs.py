@@ -23,7 +23,7 @@ class TCCS(CompactSetFusion):
         Threads; ``None`` is one and ``-1`` is every core.
     """
 
-    def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: int, context: Context) -> Selection:
+    def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: float, context: Context) -> Selection:
         solution, *others = recipe.pieces(column_sets, context)
         while solution.score < baseline and others:
             unions = [solution.selection | piece.selection for piece in others]

@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from tabsift.labels import ClassAssessment
+from tabsift.labels import audit_table
 from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.context import Context
 from tabsift.table import Table
 
 #: The posterior alone would fit every ambiguous row; the prior alone would forget every unusual one.
 POSTERIOR_SHARE = 0.55
 #: Rows that the audit's learners expected less than this, wrong or merely odd, mislead a classifier.
-LEAST_AGREEMENT = 0.4
-#: A row whose label is more likely than this to be wrong is no prototype.
-MOST_SUSPICION = 0.08
+#: The noisier the table, the likelier that an odd label is a wrong one, so the bar rises with the noise.
+LEAST_AGREEMENT, HIGHEST_BAR = 0.4, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,8 @@ class Guide:
     column_order: Ints
 
     @classmethod
-    def of(cls, table: Table, assessment: ClassAssessment) -> "Guide":
+    def of(cls, table: Table, context: Context, seed: int) -> "Guide":
+        assessment = audit_table(table, context, seed).assessment
         soft_labels = POSTERIOR_SHARE * assessment.posterior + (1 - POSTERIOR_SHARE) * assessment.prior
         order = np.argsort(-assessment.importance, kind="stable")
         return cls(table, soft_labels, assessment.predicted, assessment.scores, order)
@@ -50,26 +51,17 @@ class Guide:
         return Guide(self.table.take(rows), *by_row, self.column_order)
 
     @cached_property
-    def agreement(self) -> Floats:
-        """How well the learners expected each given label, as a share of their favourite's probability."""
-        return self._own(self.predicted) / self.predicted.max(axis=1)
-
-    @property
-    def closeness(self) -> Floats:
-        """How near each row lies to a border between classes, from 0 to 1, whatever its label."""
-        runner_up, leader = np.sort(self.predicted, axis=1)[:, -2:].T
-        return runner_up / leader
-
-    @cached_property
     def representatives(self) -> Ints:
         """The most credible row of each class."""
         order = np.argsort(-self._own(self.soft_labels), kind="stable")
         return order[np.unique(self.table.labels[order], return_index=True)[1]]
 
-    def credible_rows(self, most_suspicion: float = 0.5, least_agreement: float = LEAST_AGREEMENT) -> Ints:
-        """The rows whose label is neither suspect nor odd, and a representative of every class."""
-        credible = (self.suspicion <= most_suspicion) & (self.agreement >= least_agreement)
-        return np.union1d(np.flatnonzero(credible), self.representatives)
+    @cached_property
+    def credible(self) -> Ints:
+        """The rows whose label the learners found nearly as likely as any, and one of each class."""
+        agreement = self._own(self.predicted) / self.predicted.max(axis=1)
+        bar = min(HIGHEST_BAR, LEAST_AGREEMENT + 2 * self.suspicion.mean())
+        return np.union1d(np.flatnonzero(agreement >= bar), self.representatives)
 
     def _own(self, by_class: Floats) -> Floats:
         return by_class[np.arange(self.table.n_rows), self.table.labels]

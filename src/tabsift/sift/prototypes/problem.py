@@ -22,36 +22,49 @@ _MATES = 8
 _CREDIT_PER_POINT = 256
 
 
-def pose_problem(guide: Guide, candidates: Ints, rng: np.random.Generator) -> tuple[Problem, float]:
-    """The search problem, and the credit that one row is worth with its synthetic points."""
-    guide = replace(guide, table=spaced(guide.table))
-    table, metric = guide.table, Metric.of(guide.table.schema)
+def pose_problem(guide: Guide, balanced: bool, rng: np.random.Generator) -> tuple[Problem, float]:
+    """The search among the credible rows, and the credit that one row is worth with its synthetic points."""
+    candidates, guide = guide.credible, replace(guide, table=spaced(guide.table))
+    table, metric, credits = guide.table, Metric.of(guide.table.schema), _credits(guide, balanced)
     crosses = min(POINTS // table.n_rows, MOST_CROSSES)
-    cells, soft_labels = _with_crosses(guide, crosses, rng) if crosses else (table.cells, guide.soft_labels)
-    points = coordinates(metric, cells, FAR)
-    origins = np.full(len(points), -1, dtype=np.float32)
-    origins[candidates] = np.arange(len(candidates))
+    cells, credits = _with_crosses(guide, credits, crosses, rng) if crosses else (table.cells, credits)
+    units = np.full(len(cells), -1, dtype=np.float32)
+    given = np.arange(table.n_rows) if table.rows.units is None else table.rows.units
+    units[: table.n_rows] = np.unique(given, return_inverse=True)[1]
     problem = Problem(
         coordinates(metric, table.cells[candidates], -FAR),
         table.labels[candidates],
-        in_lanes(points),
-        in_lanes(np.round(_CREDIT_PER_POINT * soft_labels).astype(np.float32)),
-        in_lanes(origins),
+        units[candidates],
+        in_lanes(coordinates(metric, cells, FAR)),
+        in_lanes(np.round(_CREDIT_PER_POINT * credits).astype(np.float32)),
+        in_lanes(units),
     )
-    problem.credits[-1, :, (len(points) - 1) % LANES + 1 :] = 0
+    problem.credits[-1, :, (len(cells) - 1) % LANES + 1 :] = 0
     return problem, _CREDIT_PER_POINT * (1.0 + crosses)
 
 
-def _with_crosses(guide: Guide, crosses: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Cells and soft labels of the rows, then of points that mix a row's cells with a near classmate's."""
+def _credits(guide: Guide, balanced: bool) -> Floats:
+    """What each row pays for each class: its soft label, times its weight. A row pays 1 in all on average."""
+    weights = guide.table.rows.weights
+    credits = (
+        guide.soft_labels if weights is None or not weights.any() else guide.soft_labels * weights[:, None]
+    )
+    if balanced:
+        credits = credits / (credits.sum(axis=0) + credits.mean())
+    return credits * (len(credits) / credits.sum())
+
+
+def _with_crosses(
+    guide: Guide, credits: Floats, crosses: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Cells and credits of the rows, then of points that mix a row's cells with a near classmate's."""
     table = guide.table
     first = np.repeat(np.arange(table.n_rows), crosses)
     second = _near_classmates(guide)[first, rng.integers(_MATES, size=len(first))]
     a, b = table.cells[first], table.cells[second]
     spread = np.nan_to_num(np.abs(a - b)) * (JITTER * ~table.schema.is_category)
     cells = np.where(rng.random(a.shape) < 0.5, a, b) + spread * rng.standard_normal(a.shape)
-    soft_labels = (guide.soft_labels[first] + guide.soft_labels[second]) / 2
-    return np.vstack([table.cells, cells]), np.vstack([guide.soft_labels, soft_labels])
+    return np.vstack([table.cells, cells]), np.vstack([credits, (credits[first] + credits[second]) / 2])
 
 
 def _near_classmates(guide: Guide) -> Ints:

@@ -58,11 +58,15 @@ class Search:
     drops: bool = True
 
     def from_scratch(self, seeds: Ints) -> Selection:
-        """Start from a prototype of each class, on the best number of leading columns."""
+        """Start from a prototype of each class, on the best number of leading columns.
+
+        A search that changes no column takes them all.
+        """
         most = min(len(self.column_order), self.budget.columns)
         rows = self._crowded(seeds, len(self.problem.labels) // _CANDIDATES_PER_STARTER)
         starts: list[_State] = []
-        for width in sorted({min(most, round(2 * 1.4**step)) for step in range(18)}):
+        widths = sorted({min(most, round(2 * 1.4**step)) for step in range(18)})
+        for width in widths if self.adds or self.drops else [most]:
             starts.append(self._grown(self._state(rows, self.column_order[:width]), 200))
             if max(starts, key=self._value) not in starts[-_PATIENCE:]:
                 break
@@ -81,7 +85,7 @@ class Search:
         """Rank adds and drops with the prototypes fixed, refit the best, and take the first gain."""
         tried = self._some_candidates(60 + 6 * state.count)
         affordable = int(_ROUND_TERMS / (self.problem.origins.size * len(state.columns) * len(tried)))
-        if affordable < 2:
+        if affordable < 2 or not (self.adds or self.drops):
             return None
         # The incumbent sees the same candidates, or any change would seem to gain.
         to_beat, rows = self._value(self._improved(state, tried)), state.selection.rows

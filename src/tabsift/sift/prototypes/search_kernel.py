@@ -39,18 +39,19 @@ class Problem(NamedTuple):
 
     Attributes
     ----------
-    candidates, labels
-        Coordinates (candidate, column) and label codes.
+    candidates, labels, units
+        Coordinates (candidate, column), label codes, and a number for each group or set of copies.
     points
         Tile, column, lane.
     credits
         Tile, class, lane: what a point pays when its nearest prototype has that class.
     origins
-        Tile, lane: the candidate that a point came from, which may not serve it, or -1.
+        Tile, lane: the unit that a point came from, whose rows may not serve it, or -1.
     """
 
     candidates: Floats
     labels: Ints
+    units: Floats
     points: Floats
     credits: Floats
     origins: Floats
@@ -58,7 +59,7 @@ class Problem(NamedTuple):
 
 @inlined
 def _distances(
-    points: Floats, tile: int, origins: Floats, candidates: Floats, candidate: int, columns: Ints
+    points: Floats, tile: int, origins: Floats, candidates: Floats, candidate: int, unit: float, columns: Ints
 ) -> Lanes:
     squared, one = fill(0.0), fill(1.0)
     for column in columns:
@@ -67,7 +68,7 @@ def _distances(
             fill(candidates[candidate, np.uint64(column)]),
         )
         squared = add(squared, smaller(multiply(gap, gap), one))
-    return choose(equal(load(origins, tile * LANES), fill(candidate)), fill(np.inf), squared)
+    return choose(equal(load(origins, tile * LANES), fill(unit)), fill(np.inf), squared)
 
 
 @inlined
@@ -85,10 +86,10 @@ def _beats(ledger: Floats, tile: int, place: int, squared: Lanes, candidate: int
 @kernel
 def price(problem: Problem, columns: Ints, ledger: Floats, candidate: int, rival: int) -> tuple[float, float]:
     """The credit gained by adding the candidate, and by putting it in place of the prototype `rival`."""
-    candidates, labels, points, credits, origins = problem
+    candidates, labels, units, points, credits, origins = problem
     adding = replacing = zero = fill(0.0)
     for tile in range(len(points)):
-        squared = _distances(points, tile, origins, candidates, candidate, columns)
+        squared = _distances(points, tile, origins, candidates, candidate, units[candidate], columns)
         orphans = equal(_field(ledger, tile, CANDIDATE), fill(rival))
         if not orphans | at_most(squared, _field(ledger, tile, DISTANCE)):
             continue
@@ -107,10 +108,10 @@ def price(problem: Problem, columns: Ints, ledger: Floats, candidate: int, rival
 @kernel
 def enter(problem: Problem, columns: Ints, ledger: Floats, newcomers: Ints) -> None:
     """Record new prototypes in the ledger."""
-    candidates, labels, points, credits, origins = problem
+    candidates, labels, units, points, credits, origins = problem
     for tile in range(len(points)):
         for candidate in newcomers:
-            squared = _distances(points, tile, origins, candidates, candidate, columns)
+            squared = _distances(points, tile, origins, candidates, candidate, units[candidate], columns)
             second = _beats(ledger, tile, SECOND, squared, candidate)
             if not second:
                 continue
@@ -177,7 +178,12 @@ def _leave(problem: Problem, columns: Ints, ledger: Floats, leaver: int, staying
             credits[i >> 6, label, i & 63] = problem.credits[tile, label, lane]
     fresh = np.empty((tiles, FIELDS, LANES), np.float32)
     clear(fresh)
-    enter(Problem(problem.candidates, problem.labels, points, credits, origins), columns, fresh, staying)
+    enter(
+        Problem(problem.candidates, problem.labels, problem.units, points, credits, origins),
+        columns,
+        fresh,
+        staying,
+    )
     for i in range(count):
         for field in range(FIELDS):
             ledger[places[i] >> 6, field, places[i] & 63] = fresh[i >> 6, field, i & 63]
@@ -250,7 +256,7 @@ def credit_with_each_column_toggled(
     problem: Problem, used: Mask, changes: Ints, prototypes: Ints, earnings: Floats
 ) -> None:
     """Add what the prototypes, in order, would earn if each column of `changes` were added or dropped."""
-    candidates, labels, points, credits, origins = problem
+    candidates, labels, units, points, credits, origins = problem
     columns = np.empty(len(used), np.intp)
     for change, toggled in enumerate(changes):
         count = 0
@@ -260,7 +266,9 @@ def credit_with_each_column_toggled(
         for tile in range(len(points)):
             least, credit = fill(np.inf), fill(0.0)
             for prototype in prototypes:
-                squared = _distances(points, tile, origins, candidates, prototype, columns[:count])
+                squared = _distances(
+                    points, tile, origins, candidates, prototype, units[prototype], columns[:count]
+                )
                 offered = load(credits, (tile * credits.shape[1] + labels[prototype]) * LANES)
                 least, credit = smaller(squared, least), choose(below(squared, least), offered, credit)
             earnings[change] += total(credit)

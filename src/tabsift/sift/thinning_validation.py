@@ -10,7 +10,7 @@ from tabsift.labels import audit_table
 from tabsift.learners import train
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.context import Context
-from tabsift.sift.prototypes.guide import Guide
+from tabsift.sift.thinning_guide import Guide
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import stratified_sample, validation_splits
 

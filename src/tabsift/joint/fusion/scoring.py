@@ -18,30 +18,28 @@ from tabsift.table import Selection, Table
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """Rows and columns, and the validation rows that they classify correctly."""
+    """Rows and columns, the validation rows that they classify correctly, and those rows' total weight."""
 
     selection: Selection
     correct: Mask
+    score: float
 
     @property
-    def score(self) -> int:
-        return int(np.count_nonzero(self.correct))
-
-    @property
-    def rank(self) -> tuple[int, int, int, list[int]]:
+    def rank(self) -> tuple[float, int, int, list[int]]:
         """Least for the best: the most accurate, then the fewest columns and rows, then the first columns."""
         columns = self.selection.columns
         return -self.score, len(columns), len(self.selection.rows), columns.tolist()
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Scorer:
     """A training table, and the rows on which selections from it are scored.
 
     Attributes
     ----------
     own_rows
-        The training position of each scored row, which 1-NN then leaves out; ``None`` for a holdout.
+        The training position of each scored row, which 1-NN then leaves out with its group and its copies;
+        ``None`` for a holdout.
     """
 
     training: Table
@@ -50,12 +48,12 @@ class Validation:
     classifier: Any = None
 
     @classmethod
-    def leave_one_out(cls, table: Table, rows: Ints | None = None) -> Validation:
+    def leave_one_out(cls, table: Table, rows: Ints | None = None) -> Scorer:
         """For 1-NN, on some of the table's rows or all of them."""
         rows = np.arange(table.n_rows) if rows is None else rows
         return cls(table, table.take(rows), rows)
 
-    def baseline(self, context: Context) -> int:
+    def baseline(self, context: Context) -> float:
         """The score of the whole training table. A classifier that fails here is the user's to mend."""
         return self._judge(self.training.everything, context).score
 
@@ -65,7 +63,7 @@ class Validation:
             with no_warnings if self.own_rows is None else nullcontext():
                 return self._judge(selection, context)
         except ValueError:
-            return Piece(selection, np.zeros(self.scored.n_rows, dtype=bool))
+            return Piece(selection, np.zeros(self.scored.n_rows, dtype=bool), 0.0)
 
     def _judge(self, selection: Selection, context: Context) -> Piece:
         context = replace(context.aside(), client=None)
@@ -75,10 +73,13 @@ class Validation:
             )
         else:
             predicted = self._nearest_labels(selection, context)
-        return Piece(selection, predicted == self.scored.labels)
+        correct, weights = predicted == self.scored.labels, self.scored.rows.weights
+        return Piece(selection, correct, float(correct.sum() if weights is None else weights[correct].sum()))
 
     def _nearest_labels(self, selection: Selection, context: Context) -> Ints:
-        search = Neighbors(self.training[selection], groups=selection.rows)
+        units = self.training.rows.units
+        units = np.arange(self.training.n_rows) if units is None else units
+        search = Neighbors(self.training[selection], groups=units[selection.rows])
         queries = self.scored.take(columns=selection.columns)
-        nearest = search.nearest(queries, 1, context, excluding=self.own_rows).rows[:, 0]
+        nearest = search.nearest(queries, 1, context, excluding=units[self.own_rows]).rows[:, 0]
         return np.where(nearest >= 0, self.training.labels[selection.rows[nearest]], -1)

@@ -1,0 +1,107 @@
+"""Validate the path of selections for 1-NN, and choose a step of it."""
+
+import math
+
+import numpy as np
+
+from tabsift.evaluation import METRICS, Fold, Folds, Metric, Yardstick, make_folds
+from tabsift.evaluation.verdict import hurts
+from tabsift.learners import Predictions, train
+from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes.choice import TOLERANCE, Step, choose
+from tabsift.sift.prototypes.path import PathMaker, pool_size
+from tabsift.table import Selection, Size, Table
+
+_ONE_NN = Yardstick("1nn")
+#: Small tables need more folds, so that each trains on nearly everything.
+_SMALL_TABLE = 400
+#: They also repeat their folds, or the luck of one shuffle would choose the size.
+_HELD_OUT_WANTED, _MOST_REPEATS = 500, 4
+_MOST_FOLDED = 8000
+
+
+def sift_prototypes(
+    table: Table,
+    budget: Budget,
+    tolerance: float | None,
+    seed: int,
+    context: Context,
+    only: str | None = None,
+    yardstick: Yardstick = _ONE_NN,
+) -> tuple[Step, list[Step]]:
+    """The chosen step, and its path, from the smallest selection up to the untouched table."""
+    metric = yardstick.metric(table)
+    folds = make_folds(
+        table,
+        np.random.default_rng(seed),
+        n_folds=5 if table.n_rows <= _SMALL_TABLE else 3,
+        most_folded=_MOST_FOLDED,
+        cv=yardstick.cv,
+        repeats=min(max(1, round(_HELD_OUT_WANTED / table.n_rows)), _MOST_REPEATS),
+    )
+    steps = validated_steps(folds, _path_maker(budget, only, metric, seed), metric, context)
+    chosen = choose(steps, TOLERANCE if tolerance is None else tolerance, budget, only == "columns")
+    if chosen.hurts:
+        context.note("Within these limits, Sift found no selection as good as the untouched table.")
+    if (pooled := pool_size(table.n_rows)) < table.n_rows and len(chosen.selection.rows) < table.n_rows:
+        context.note(f"Sift drew its selection from a sample of {pooled:,} rows or fewer.")
+    return chosen, [*sorted(steps[:-1], key=lambda step: step.selection.size), steps[-1]]
+
+
+def repeat_prototypes(
+    table: Table,
+    budget: Budget,
+    tolerance: float | None,
+    seed: int,
+    context: Context,
+    like: Size,
+    only: str | None = None,
+    yardstick: Yardstick = _ONE_NN,
+) -> Selection:
+    """The selection from this table that is nearest in size to `like`. Nothing is validated."""
+
+    def unlikeness(selection: Selection) -> float:
+        return sum(abs(math.log(ours / theirs)) for ours, theirs in zip(selection.size, like, strict=True))
+
+    path = _path_maker(budget, only, yardstick.metric(table), seed)(table, context)
+    return min(filter(budget.allows, path), key=unlikeness)
+
+
+def validated_steps(folds: Folds, make_path: PathMaker, metric: Metric, context: Context) -> list[Step]:
+    """The whole table's path, scored by the paths that the folds make from their training rows.
+
+    A large table with one random holdout makes one path, so its steps are the very ones scored.
+    """
+    table = folds.table
+
+    def score(fold: Fold) -> tuple[list[Selection], list[Predictions]]:
+        path = make_path(fold.train, context)
+        return path, [train("1nn", fold.train, kept, context).predict(fold.test, context) for kept in path]
+
+    paths, by_fold = zip(*folds.map(score, context, "Choosing prototypes"), strict=True)
+    if (
+        len(folds) == 1
+        and table.n_rows > _MOST_FOLDED
+        and table.rows.times is None
+        and make_path.only != "columns"
+    ):
+        known = Selection(folds.splits[0].train, table.everything.columns)
+        path = [*map(known.narrowed, paths[0][:-1]), table.everything]
+    else:
+        path = make_path(table, context)
+    truth, predictions = folds.truth, [Predictions.joined(parts) for parts in zip(*by_fold, strict=True)]
+    return [
+        Step(
+            selection,
+            error=1 - METRICS["accuracy"].measure(truth, predicted).value,
+            loss=metric.loss(metric.measure(truth, predicted).value),
+            hurts=hurts(truth, metric, predictions[-1], predicted),
+        )
+        for selection, predicted in zip(path, predictions, strict=True)
+    ]
+
+
+def _path_maker(budget: Budget, only: str | None, metric: Metric, seed: int) -> PathMaker:
+    # Every other metric of classes looks past the commonest one.
+    return PathMaker(budget, only, metric.name != "accuracy", seed)
