@@ -23,8 +23,13 @@ class Measure(NamedTuple):
     written: Callable[[float], str]
     marks_best: bool = True
 
+    @property
+    def words(self) -> str:
+        """The heading as it reads inside a sentence."""
+        return self.heading[0].lower() + self.heading[1:] if self.heading[1:].islower() else self.heading
 
-SHOWN = {
+
+_MEASURES = {
     "error": Measure("Error", share),
     "balanced_error": Measure("Balanced error", share),
     "rows_kept": Measure("Rows kept", share),
@@ -35,6 +40,18 @@ SHOWN = {
     "rank": Measure("Rank", "{:.2f}".format),
     "p_holm": Measure("Holm p", p_value, marks_best=False),
 }
+
+
+def measures(study: Study) -> dict[str, Measure]:
+    """How this study shows each measure. Its error is a share of rows only if its metric is accuracy."""
+    words = study.error_words
+    if words == "error":
+        return _MEASURES
+    return _MEASURES | {"error": Measure(words[0].upper() + words[1:], _significant)}
+
+
+def _significant(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}"
 
 
 def percent(noise: float) -> str:
@@ -67,18 +84,18 @@ def latex_tables(study: Study) -> str:
 
 
 def _means(study: Study, group: str) -> Iterator[Sheet]:
-    means, rankings = study.means, _rankings(study, group, study.measure)
+    shown, means, rankings = measures(study), study.means, _rankings(study, group, "error")
     for noise in study.noise_levels:
         values = means.xs(noise, level="noise").loc[study.groups[group]]
-        values = values.sort_values(study.measure, kind="stable")
+        values = values.sort_values("error", kind="stable")
         if len(study.tables) > 1 and noise in rankings:
             values = values.join(rankings[noise]).sort_values("rank", kind="stable")
         if group == "classifiers" and (values["rows_kept"].dropna() == 1).all():
             values = values.drop(columns="rows_kept")
-        names = [name for name in SHOWN if name in values and values[name].notna().any()]
+        names = [name for name in shown if name in values and values[name].notna().any()]
         methods = [_name(name, " (failed)" if failed else "") for name, failed in values["failed"].items()]
-        columns = [_cells(values[name], SHOWN[name]) for name in names]
-        header = ["Method", *(SHOWN[name].heading for name in names)]
+        columns = [_cells(values[name], shown[name]) for name in names]
+        header = ["Method", *(shown[name].heading for name in names)]
         yield Sheet(f"Means {at_noise(noise)}", header, list(map(list, zip(methods, *columns, strict=True))))
 
 
@@ -86,16 +103,16 @@ def _ranks(study: Study, group: str, measure: str) -> Iterator[Sheet]:
     """Every noise level side by side, like Tables 6 to 8 of the ROFS paper."""
     if not (rankings := _rankings(study, group, measure)):
         return
-    ranks = pd.concat(rankings, axis=1)
+    shown, ranks = measures(study), pd.concat(rankings, axis=1)
     keys = [(noise, name) for noise in rankings for name in ("rank", "p_holm")]
-    header = ["Method", *(f"{SHOWN[name].heading} at {percent(noise)}" for noise, name in keys)]
-    columns = [_cells(ranks[key], SHOWN[key[1]]) for key in keys]
+    header = ["Method", *(f"{shown[name].heading} at {percent(noise)}" for noise, name in keys)]
+    columns = [_cells(ranks[key], shown[key[1]]) for key in keys]
     rows = list(map(list, zip(map(_name, ranks.index), *columns, strict=True)))
-    yield Sheet(f"Ranks on {SHOWN[measure].heading.lower()}, by share of labels flipped", header, rows)
+    yield Sheet(f"Ranks on {shown[measure].words}, by share of labels flipped", header, rows)
 
 
 def _by_table(study: Study, group: str) -> Iterator[Sheet]:
-    methods, shown, means = study.groups[group], SHOWN[study.measure], study.table_means[study.measure]
+    methods, shown, means = study.groups[group], measures(study)["error"], study.table_means["error"]
     for noise in study.noise_levels:
         scores = means.xs(noise, level="noise").unstack("method")[methods]
         rows = [[_name(table), *_cells(row, shown, "failed")] for table, row in scores.iterrows()]

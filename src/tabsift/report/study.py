@@ -6,7 +6,7 @@ from typing import Any
 from tabsift.io import atomic_output
 from tabsift.report.figures import Bar
 from tabsift.report.page import Fact, Page
-from tabsift.report.sheets import SHOWN, at_noise, latex_tables, percent, sheets
+from tabsift.report.sheets import at_noise, latex_tables, measures, percent, sheets
 from tabsift.report.study_charts import against_noise, critical_difference, gaps_by_table, pareto_plot
 from tabsift.report.study_conclusion import Lead, headline, leads, next_steps
 from tabsift.report.text import clip, fitting
@@ -32,10 +32,10 @@ def write_study_files(study: Study, folder: Path) -> None:
 
 def study_page(study: Study) -> Page:
     """The report. The first group in which a method finished gives its headline."""
-    settings, measure = study.settings, SHOWN[study.measure].heading.lower()
+    settings, measure = study.settings, study.error_words
     page = Page("study", listing([clip(table, 40) for table in study.tables], most=4))
     found = {group: leads(study, group) for group in sorted(study.groups, reverse=True)}
-    main = next(filter(None, found.values()), [])
+    main_group, main = next(((group, own) for group, own in found.items() if own), ("", []))
     page.headline = headline(study, main) if main else "No method finished every fold"
     page.lead.append(
         f"Each method learned from all but one of {settings['folds']} folds of a table, and was scored on "
@@ -54,13 +54,16 @@ def study_page(study: Study) -> Page:
         page.lead.append(f"{len(study.failures):,} of {counted(len(study.results), 'run')} failed.")
     page.shows("The list of failures", _MOST_FAILURES, len(failures), "failure", "the first")
     page.shows("The list of settings", 100, len(settings["methods"]), "method", "the first")
+    page.next_steps = next_steps(study, main_group, main)
+    page.method = (
+        f"{settings['folds']} folds, {settings['flips']} flips, seed {settings['seed']}, "
+        f"tabsift {settings['version']}."
+    )
     page.parts = {
         "groups": [_group(page, study, group, own_leads) for group, own_leads in found.items()],
-        "steps": [step.split("`") for step in next_steps(study, main)],
         "measure": measure,
-        "written": SHOWN[study.measure].written,
+        "written": measures(study)["error"].written,
         "noise": at_noise(max(study.noise_levels)),
-        "settings": settings,
         "methods": list(settings["methods"].items())[:100],
         "failures": failures.head(_MOST_FAILURES).to_dict("records"),
     }
@@ -77,15 +80,15 @@ def _group(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str,
     part: dict[str, Any] = dict.fromkeys(("lines", "bars", "ranks", "pareto", "unbeaten", "gaps"), ())
     part |= {"title": title, "sheets": shown, "leads": found[:_MOST_LEVELS]}
 
-    noise, measure = max(study.noise_levels), SHOWN[study.measure]
-    points = study.pareto(noise, group).sort_values(study.measure, kind="stable")
+    noise, measure = max(study.noise_levels), measures(study)["error"]
+    points = study.pareto(noise, group).sort_values("error", kind="stable")
     if points.empty:
         return part
     best = points.head(_MOST_METHODS)
-    scores = best[study.measure]
+    scores = best["error"]
     page.shows(f"Each chart of {group}", len(best), len(points), "method", "the best")
     if len(study.noise_levels) > 1:
-        means = study.means[study.measure].unstack("method")[best.index].sort_index()
+        means = study.means["error"].unstack("method")[best.index].sort_index()
         part["lines"] = against_noise(means, measure)
     else:
         part["bars"] = [
@@ -93,7 +96,7 @@ def _group(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str,
         ]
 
     objectives = [name for name in study.objectives(group) if name in best]
-    part["objectives"] = listing([SHOWN[name].heading.lower() for name in objectives])
+    part["objectives"] = listing([measures(study)[name].words for name in objectives])
     if "rows_kept" in best and "columns_kept" in best:
         cells, label = best["rows_kept"] * best["columns_kept"], "Size (share of rows × share of columns)"
         part["pareto"] = pareto_plot(cells, scores, best["on_front"], label, measure, is_share=True)
@@ -105,13 +108,13 @@ def _group(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str,
 
 
 def _tests(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str, Any]:
-    comparison = study.compare(study.measure, max(study.noise_levels), group)
+    comparison = study.compare("error", max(study.noise_levels), group)
     ranks, gaps = comparison.ranking["rank"], {}
     for method in dict.fromkeys([found[-1].leaders[0], _PAPERS_METHOD]):
         if method in study.groups[group] and len(behind := study.gaps(method).dropna(how="all")):
             worst = behind.max(axis=1).sort_values(ascending=False, kind="stable").index[:_MOST_TABLES]
             page.shows(f"The chart of {clip(method)} by table", len(worst), len(behind), "table", "its worst")
-            gaps[method] = gaps_by_table(behind.loc[worst].iloc[:, -_MOST_LEVELS:], SHOWN[study.measure])
+            gaps[method] = gaps_by_table(behind.loc[worst].iloc[:, -_MOST_LEVELS:], measures(study)["error"])
     return {
         "comparison": comparison,
         "ranks": critical_difference(ranks.head(_MOST_METHODS), comparison.critical_difference, len(ranks)),

@@ -93,7 +93,7 @@ def gaps_by_table(axes: Axes, gaps: pd.DataFrame, measure: Measure) -> None:
         look = {"color": COLOURS[number % len(COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
         axes.plot(behind, places, linestyle="", ms=4.5, label=percent(float(noise)), clip_on=False, **look)
     axes.set_yticks(places, list(short_names(gaps.index).values()), color=INK)
-    axes.set(ylim=(len(gaps) - 0.4, -0.6), xlabel=f"Ahead ← {measure.heading.lower()} → behind")
+    axes.set(ylim=(len(gaps) - 0.4, -0.6), xlabel=f"Ahead ← {measure.words} → behind")
     axes.xaxis.set_major_locator(MaxNLocator(6))
     if measure.written is share:
         axes.xaxis.set_major_formatter(lambda gap, _: f"{round(100 * gap, 6):g}%")
@@ -116,7 +116,7 @@ def alike_runs(ranks: Floats, difference: float) -> list[tuple[int, int]]:
 
 def _name_in_margin(axes: Axes, named: dict[str, tuple[float, float, str]], measure: Measure) -> None:
     """Name points on the right, each as near to its own height as the others allow."""
-    axes.set_ylabel(f"Test {measure.heading.lower()}")
+    axes.set_ylabel(f"Test {measure.words}")
     if measure.written is share:
         percent_axis(axes)
     short = short_names(named)

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from tabsift.report.sheets import SHOWN, at_noise, percent
+from tabsift.registry import METHODS
+from tabsift.report.page import NextStep
+from tabsift.report.sheets import at_noise, measures, percent
 from tabsift.report.text import clip, p_value
 from tabsift.runtime.errors import counted, listing
 from tabsift.study.results import Study
@@ -38,8 +40,8 @@ class Lead(NamedTuple):
 
 def leads(study: Study, group: str) -> list[Lead]:
     """One for each noise level at which a method of the group finished, from the least noise up."""
-    written, means = SHOWN[study.measure].written, study.means[study.measure]
-    comparisons = {found.noise: found for found in study.comparisons(study.measure) if found.group == group}
+    written, means = measures(study)["error"].written, study.means["error"]
+    comparisons = {found.noise: found for found in study.comparisons("error") if found.group == group}
     found = []
     for noise in sorted(study.noise_levels):
         scores = means.xs(noise, level="noise")[study.groups[group]].dropna()
@@ -64,7 +66,7 @@ def leads(study: Study, group: str) -> list[Lead]:
 
 def headline(study: Study, found: list[Lead]) -> str:
     """The conclusion over every noise level."""
-    first, last, measure = found[0], found[-1], SHOWN[study.measure].heading.lower()
+    first, last, measure = found[0], found[-1], study.error_words
     if (most := max(lead.n_methods for lead in found)) == 1:
         return f"{last.names} has a mean {measure} of {last.score} {at_noise(last.noise)}"
     among = f"among {counted(most, 'method')} on {measure}"
@@ -82,27 +84,23 @@ def headline(study: Study, found: list[Lead]) -> str:
     return f"{claim}, but within chance at {listing(by_chance)}" if by_chance else claim
 
 
-def next_steps(study: Study, found: list[Lead]) -> list[str]:
+def next_steps(study: Study, group: str, found: list[Lead]) -> list[NextStep]:
     """Advice that follows from this study's own results and gaps."""
     steps = []
     if len(study.failures):
-        steps.append(
-            "Mend the failures listed below, then run the same command again: it retries only those."
-        )
+        steps.append(NextStep("Mend the failures, then run the same command again. It retries only those."))
     if len({tuple(lead.leaders) for lead in found}) > 1:
-        steps.append(
-            "Read the row for the noise that your own table has. "
-            "`tabsift audit FILE` estimates how many of its labels are wrong."
-        )
+        purpose = "The first method changes with noise, so see how noisy your own table looks."
+        steps.append(NextStep(purpose, "tabsift audit FILE"))
     elif found and found[0].n_methods > 1 and not all(lead.within_chance for lead in found):
-        steps.append(
-            f"Try {found[0].names} on your own table. `tabsift select FILE --method NAME` and "
-            "`tabsift rules FILE --method NAME` check their result on held-out rows."
-        )
+        leader = found[0].leaders[0]
+        command = f"tabsift {'select' if group == 'reductions' else 'rules'} FILE --method {leader}"
+        if leader == "sift":
+            command += " --for LEARNER"
+        purpose = f"Check {found[0].names} on held-out rows of your own table."
+        steps.append(NextStep(purpose, command if leader in METHODS else ""))
     if any(lead.within_chance for lead in found):
-        steps.append("Where the ranks are within chance, choose by size or time, or add tables.")
-    if len(study.tables) < _FEW_TABLES:
-        steps.append(
-            f"Add tables before you generalise: each is one vote, and this study has {len(study.tables)}."
-        )
-    return [*steps, f"In a study's folder, `{RESULTS}` has every fold's figures, for tests of your own."]
+        steps.append(NextStep("Where the ranks are within chance, choose by size or time, or add tables."))
+    if (n_tables := len(study.tables)) < _FEW_TABLES:
+        steps.append(NextStep(f"Add tables before you generalise. Each is one vote, and this study has {n_tables}."))
+    return [*steps, NextStep(f"For tests of your own, {RESULTS} in the study's folder has every fold's figures.")]

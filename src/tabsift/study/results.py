@@ -147,14 +147,9 @@ class Study(Displayed):
     def noise_levels(self) -> list[float]:
         return self.results["noise"].unique().tolist()
 
-    @property
-    def measure(self) -> str:
-        """The measure of quality by which methods are ranked."""
-        return "error"
-
     def objectives(self, group: str | None = None) -> list[str]:
-        """What a group competes on: that measure, then size."""
-        return [self.measure, *_SIZES[self._group(group)]]
+        """What a group competes on: error, then size."""
+        return ["error", *_SIZES[self._group(group)]]
 
     @property
     def failures(self) -> pd.DataFrame:
@@ -205,7 +200,7 @@ class Study(Displayed):
         group = self._group(group)
         means = self._averaged(["method"]) if noise is None else self._at(self.means, noise)
         points = (
-            means.loc[self.groups[group], self.objectives(group)].dropna(subset=self.measure).dropna(axis=1)
+            means.loc[self.groups[group], self.objectives(group)].dropna(subset="error").dropna(axis=1)
         )
         dominates = statistics.dominance(points)
         stronger = [points.index[column].tolist() for column in dominates.T]
@@ -230,7 +225,7 @@ class Study(Displayed):
         if method not in self.methods:
             raise InputError(f"The study has no method {method!r}. {suggestion(method, self.methods)}")
         members = next(members for members in self.groups.values() if method in members)
-        scores = self.table_means[self.measure].unstack("method")[members]
+        scores = self.table_means["error"].unstack("method")[members]
         return (scores[method] - scores.drop(columns=method).min(axis=1)).unstack("noise")
 
     def kolmogorov_smirnov(self, first: str, second: str, measure: str = "error") -> Outcome:
