@@ -118,8 +118,8 @@ def test_a_study_claims_no_more_than_its_tests_show(errors, words):
 
 
 def test_latex_escapes_names_and_marks_the_best():
-    latex = latex_tables(study_of({r"[a]_1 & \input{x} 5% $#^~": [0.25], "b": [0.5]}, levels=[0.0]))
-    name = r"{[}a]\_1 \& \textbackslash{}input\{x\} 5\% \$\#\textasciicircum{}\textasciitilde{}"
+    latex = latex_tables(study_of({r"[a]_1&\input{x} 5% $#^~": [0.25], "b": [0.5]}, levels=[0.0]))
+    name = r"{[}a]\_1\&\textbackslash{}input\{x\} 5\% \$\#\textasciicircum{}\textasciitilde{}"
     assert rf"{name} & \textbf{{25.0\%}} & 50.0\% & 100.0\% \\" in latex.splitlines()
 
 
