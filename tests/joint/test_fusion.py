@@ -21,7 +21,7 @@ from tabsift import (
     make_loans,
 )
 from tabsift.estimators import ColumnSelector
-from tabsift.joint.fusion import compact, pieces, rofs, rofs_budget
+from tabsift.joint.fusion import compact, rofs, rofs_budget
 from tabsift.joint.fusion.scoring import Scorer
 from tabsift.runtime.context import Context
 from tabsift.table import Roles, Selection, learn_table

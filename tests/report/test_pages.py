@@ -100,7 +100,11 @@ def test_a_study_folder_has_the_report_and_latex(loans, run, visit):
     [
         (
             {"a": [0.3] * 8, "b": [0.1] * 8},
-            ["b ranks first among 2 methods on error at every noise level", "is significant", "Critical difference"],
+            [
+                "b ranks first among 2 methods on error at every noise level",
+                "is significant",
+                "Critical difference",
+            ],
         ),
         ({"a": [0.1, 0.3, 0.1], "b": [0.2, 0.2, 0.2]}, ["a ranks first", "but within chance"]),
         ({"a": [0.1], "b": [0.1]}, ["a, b tie for first", "One table cannot show"]),

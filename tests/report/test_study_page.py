@@ -39,7 +39,10 @@ def test_the_conclusion_covers_every_noise_level():
     assert page.headline == (
         "The first among 2 methods on error changes with noise: none with no labels flipped, rofs with 15%"
     )
-    assert [(lead.names, lead.p) for lead in page.parts["groups"][0]["leads"]] == [("none", "0.008"), ("rofs", "0.008")]
+    assert [(lead.names, lead.p) for lead in page.parts["groups"][0]["leads"]] == [
+        ("none", "0.008"),
+        ("rofs", "0.008"),
+    ]
     assert page.next_steps[0].command == "tabsift audit FILE"
     html = page.render()
     assert "all tables agree" in html and ">inf<" not in html and "booktabs" in html

@@ -1,8 +1,15 @@
+"""Sift for 1-NN."""
+
 import numpy as np
 import pytest
-from sklearn.tree import DecisionTreeClassifier
 
-from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_loans
+from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_loans, select
+from tabsift.evaluation import Yardstick
+from tabsift.runtime.context import Context
+from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes import Step, repeat_prototypes, sift_prototypes
+from tabsift.sift.prototypes.choice import choose
+from tabsift.table import Roles, Selection, Size, learn_table
 from tests.tables import awkward_frame
 
 
@@ -10,9 +17,27 @@ def accuracy(estimator, X, y, known):
     return estimator.fit(X[:known], y[:known]).score(X[known:], y[known:])
 
 
+def sifted(table, **options):
+    return sift_prototypes(table, Budget(), None, 0, Context(), **options)
+
+
+def tight_clusters(n_rows):
+    rng = np.random.default_rng(0)
+    centres, cluster = rng.random((88, 8)), rng.integers(0, 88, n_rows)
+    return centres[cluster] + rng.normal(0, 0.03, (n_rows, 8)), cluster % 11
+
+
+def patients(n_rows):
+    """Nearly equal visits of 150 patients, whose labels only memory can learn."""
+    rng = np.random.default_rng(0)
+    patient = rng.integers(0, 150, n_rows)
+    X = rng.random((150, 4))[patient] + rng.normal(0, 1e-3, (n_rows, 4))
+    return X, rng.integers(0, 3, 150)[patient], patient
+
+
 def test_it_keeps_the_columns_that_decide_and_few_wrong_labels():
     loans, fresh = make_loans(800, noise=0.15), make_loans(2000, noise=0, random_state=1)
-    model = SelectedClassifier(Sift(), KNNClassifier()).fit(loans.X, loans.y)
+    model = SelectedClassifier(Sift("1nn"), KNNClassifier()).fit(loans.X, loans.y)
     sift = model.selector_
     assert {"credit_score", "credit_history"} <= set(sift.get_feature_names_out())
     assert len(sift.sample_indices_) < 80 and sift.support_.sum() <= 8
@@ -22,57 +47,92 @@ def test_it_keeps_the_columns_that_decide_and_few_wrong_labels():
 
 def test_the_path_marks_the_choice_and_ends_with_everything():
     X, y = awkward_frame(0, n_rows=120)
-    sift = Sift().fit(X, y)
+    sift = Sift("1nn").fit(X, y)
     [chosen] = sift.path_[sift.path_.chosen].itertuples()
     assert (chosen.n_rows, chosen.n_columns) == (len(sift.sample_indices_), sift.support_.sum())
     assert sift.path_.iloc[-1][["n_rows", "n_columns"]].tolist() == [120, 5]
 
 
-def test_many_tight_clusters_come_to_no_harm():
+@pytest.mark.parametrize(("X", "y", "known"), [(*tight_clusters(1400), 500), (*patients(900)[:2], 300)])
+def test_tables_that_need_many_rows_come_to_no_harm(X, y, known):
+    model = SelectedClassifier(Sift("1nn"), KNNClassifier())
+    assert accuracy(model, X, y, known) > accuracy(KNNClassifier(), X, y, known) - 0.03
+
+
+def test_a_group_never_vouches_for_itself():
+    X, y, patient = patients(450)
+    assert sifted(learn_table(X, y))[1][-1].error < 0.2
+    assert min(step.error for step in sifted(learn_table(X, y, roles=Roles(groups=patient)))[1]) > 0.5
+
+
+def test_weights_and_the_metric_decide_who_is_served():
     rng = np.random.default_rng(0)
-    centres, cluster = rng.random((88, 8)), rng.integers(0, 88, 1400)
-    X, y = centres[cluster] + rng.normal(0, 0.03, (1400, 8)), cluster % 11
-    sifted = accuracy(SelectedClassifier(Sift(), KNNClassifier()), X, y, 500)
-    assert sifted > accuracy(KNNClassifier(), X, y, 500) - 0.03
+    y = rng.random(900) < 0.12
+    X = rng.standard_normal((900, 2)) + 1.2 * y[:, None] * [1, 0]
+
+    def recall(table, scoring=None):
+        kept = sifted(table, yardstick=Yardstick("1nn", scoring))[0].selection
+        assert len(kept.rows) < 90
+        model = KNNClassifier().learn(table[kept], Context())
+        return (model.classify(table.take(y, kept.columns), Context()) == table.labels[y]).mean()
+
+    assert recall(learn_table(X, y), "balanced_accuracy") > 0.55
+    assert recall(learn_table(X, y, roles=Roles(weights=1 + 20.0 * y))) > 0.75
 
 
-def test_a_table_that_only_memory_can_learn_comes_to_no_harm():
-    rng = np.random.default_rng(0)
-    rows = rng.integers(0, 150, 900)
-    X, y = rng.random((150, 4))[rows], rng.integers(0, 3, 150)[rows]
-    sifted = accuracy(SelectedClassifier(Sift(), KNNClassifier()), X, y, 300)
-    assert sifted > accuracy(KNNClassifier(), X, y, 300) - 0.03
+def test_the_users_splitter_is_followed():
+    X, y, patient = patients(450)
+    unseen = [(np.flatnonzero(patient < 100), np.flatnonzero(patient >= 100))]
+    assert sifted(learn_table(X, y), yardstick=Yardstick("1nn", cv=unseen))[1][-1].error > 0.5
 
 
-@pytest.mark.parametrize("classifier", [None, "logistic", DecisionTreeClassifier(random_state=0)])
-def test_limits_hold_and_every_class_survives(classifier):
+@pytest.mark.parametrize("only", ["rows", "columns"])
+def test_only_one_side_shrinks(only):
+    loans = make_loans(450)
+    table = learn_table(loans.X, loans.y)
+    size = sifted(table, only=only)[0].selection.size
+    assert (size.rows == table.n_rows, size.columns == table.n_columns) == (only == "columns", only == "rows")
+
+
+def test_a_fold_selects_at_the_size_that_was_written():
+    table = learn_table(*tight_clusters(500))
+    for like in (Size(500, 8), Size(90, 8), Size(15, 2)):
+        kept = repeat_prototypes(table, Budget(), None, 0, Context(), like)
+        assert 0.5 < len(kept.rows) / like.rows < 2.5 and (like.rows < 500 or kept.size == like)
+
+
+def test_the_verdict_describes_the_result_that_it_names():
+    result = select(*tight_clusters(990), "1nn")
+    assert result.verdict.outcome == "ties" and not any("unstable" in note for note in result.notes)
+
+
+def test_limits_hold_and_every_class_survives():
     X, y = awkward_frame(1, n_rows=150, n_classes=5)
-    kept_X, kept_y = Sift(classifier, max_rows=12, max_columns=2).fit_select(X, y)
+    kept_X, kept_y = Sift("1nn", max_rows=12, max_columns=2).fit_select(X, y)
     assert len(kept_X) <= 12 and kept_X.shape[1] <= 2
     assert set(kept_y) == set(y)
     with pytest.raises(InputError, match="6 classes need a row each"):
-        Sift(classifier, max_rows=5).fit(X, y)
-
-
-def test_another_classifier_gets_more_rows_and_loses_little():
-    X, y, _, _ = make_loans(3000, noise=0.1)
-    model = SelectedClassifier(Sift("logistic"), "logistic")
-    sifted = accuracy(model, X, y, 700)
-    assert len(model.selector_.sample_indices_) > 100
-    assert model.selector_.support_.sum() <= 12
-    assert sifted > accuracy(SelectedClassifier(Sift("logistic", tolerance=1), "logistic"), X, y, 700)
+        Sift("1nn", max_rows=5).fit(X, y)
 
 
 def test_a_large_table_gives_one_result_on_any_threads():
     X, y, _, _ = make_loans(9000)
     X = X[["credit_score", "debt_ratio", "credit_history", "guarantor", "savings", "region"]]
-    one, two = (Sift(n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 2))
+    one, two = (Sift("1nn", n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 2))
     assert one.sample_indices_.tolist() == two.sample_indices_.tolist()
     assert one.path_.equals(two.path_)
 
 
-@pytest.mark.parametrize("classifier", [None, "logistic"])
 @pytest.mark.parametrize("n_rows", [2, 3, 4, 7])
-def test_tiny_tables(classifier, n_rows):
+def test_tiny_tables(n_rows):
     X, y = np.random.default_rng(0).random((n_rows, 2)), np.arange(n_rows) % 2
-    assert set(Sift(classifier).fit_select(X, y)[1]) == {0, 1}
+    assert set(Sift("1nn").fit_select(X, y)[1]) == {0, 1}
+
+
+def test_halving_the_rows_may_cost_the_tolerance_but_never_hurts():
+    def step(n_rows, error, hurts=False):
+        return Step(Selection.of(range(n_rows), [0]), error, error, hurts)
+
+    path = [step(5, 0.1, hurts=True), step(10, 0.115), step(20, 0.1), step(40, 0.095), step(800, 0.11)]
+    assert [path.index(choose(path, tolerance, Budget())) for tolerance in (0, 0.01, 0.02)] == [3, 2, 1]
+    assert choose(path, 0.01, Budget(rows=9)) is path[0]

@@ -102,5 +102,10 @@ def next_steps(study: Study, group: str, found: list[Lead]) -> list[NextStep]:
     if any(lead.within_chance for lead in found):
         steps.append(NextStep("Where the ranks are within chance, choose by size or time, or add tables."))
     if (n_tables := len(study.tables)) < _FEW_TABLES:
-        steps.append(NextStep(f"Add tables before you generalise. Each is one vote, and this study has {n_tables}."))
-    return [*steps, NextStep(f"For tests of your own, {RESULTS} in the study's folder has every fold's figures.")]
+        steps.append(
+            NextStep(f"Add tables before you generalise. Each is one vote, and this study has {n_tables}.")
+        )
+    return [
+        *steps,
+        NextStep(f"For tests of your own, {RESULTS} in the study's folder has every fold's figures."),
+    ]

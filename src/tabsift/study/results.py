@@ -199,9 +199,7 @@ class Study(Displayed):
         """
         group = self._group(group)
         means = self._averaged(["method"]) if noise is None else self._at(self.means, noise)
-        points = (
-            means.loc[self.groups[group], self.objectives(group)].dropna(subset="error").dropna(axis=1)
-        )
+        points = means.loc[self.groups[group], self.objectives(group)].dropna(subset="error").dropna(axis=1)
         dominates = statistics.dominance(points)
         stronger = [points.index[column].tolist() for column in dominates.T]
         return points.assign(on_front=~dominates.any(axis=0), dominated_by=stronger)

@@ -31,6 +31,8 @@ class Guide:
         The probability that each label is wrong.
     column_order
         The columns, from the one that seems to matter most.
+    weights
+        What each row is worth to the user's metric.
     """
 
     table: Table
@@ -38,17 +40,23 @@ class Guide:
     predicted: Floats
     suspicion: Floats
     column_order: Ints
+    weights: Floats
 
     @classmethod
-    def of(cls, table: Table, context: Context, seed: int) -> "Guide":
+    def of(cls, table: Table, context: Context, seed: int, balanced: bool = False) -> "Guide":
+        """With `balanced`, every class is worth the same, however few its rows."""
+        given = table.rows.weights
+        weights = given if given is not None and given.any() else np.ones(table.n_rows)
+        if balanced:
+            weights = weights / (np.bincount(table.labels, weights) + weights.mean())[table.labels]
         assessment = audit_table(table, context, seed).assessment
         soft_labels = POSTERIOR_SHARE * assessment.posterior + (1 - POSTERIOR_SHARE) * assessment.prior
         order = np.argsort(-assessment.importance, kind="stable")
-        return cls(table, soft_labels, assessment.predicted, assessment.scores, order)
+        return cls(table, soft_labels, assessment.predicted, assessment.scores, order, weights)
 
     def take(self, rows: Ints) -> "Guide":
         by_row = self.soft_labels[rows], self.predicted[rows], self.suspicion[rows]
-        return Guide(self.table.take(rows), *by_row, self.column_order)
+        return Guide(self.table.take(rows), *by_row, self.column_order, self.weights[rows])
 
     @cached_property
     def representatives(self) -> Ints:
@@ -58,8 +66,14 @@ class Guide:
 
     @cached_property
     def credible(self) -> Ints:
-        """The rows whose label the learners found nearly as likely as any, and one of each class."""
-        agreement = self._own(self.predicted) / self.predicted.max(axis=1)
+        """The rows whose label the learners found nearly as likely as any, and one of each class.
+
+        A class that is worth more is the right answer at lower odds, so its rows are credible at those too.
+        """
+        labels, counts = self.table.labels, self.table.class_counts
+        worth = np.bincount(labels, self.weights, len(counts)) / counts.clip(min=1)
+        odds = self.predicted * (worth + np.finfo(np.float32).tiny)
+        agreement = np.maximum(*(self._own(each) / each.max(axis=1) for each in (self.predicted, odds)))
         bar = min(HIGHEST_BAR, LEAST_AGREEMENT + 2 * self.suspicion.mean())
         return np.union1d(np.flatnonzero(agreement >= bar), self.representatives)
 

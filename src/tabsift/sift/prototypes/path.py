@@ -40,7 +40,7 @@ class PathMaker:
         """The selections, and last of all the untouched table."""
         rng = np.random.default_rng(self.seed)
         pool = stratified_sample(table.labels, pool_size(table.n_rows), rng)
-        guide = Guide.of(table.take(pool), context.aside(), self.seed)
+        guide = Guide.of(table.take(pool), context.aside(), self.seed, self.balanced)
         if self.only == "columns":
             found = [Selection(table.everything.rows, columns) for columns in _leading(guide, self.budget)]
         else:
@@ -55,7 +55,7 @@ class PathMaker:
     ) -> list[Selection]:
         """Prototypes at every price; then steps that trust the search and the audit less."""
         table, sample = guide.table, stratified_sample(guide.table.labels, size, rng)
-        pricing = Pricing(guide.take(sample), self.budget, self.balanced, rng, context)
+        pricing = Pricing(guide.take(sample), self.budget, rng, context)
         found = pricing.by_price(chooses_columns=self.only is None)
         credible = Selection(guide.credible, found[-1].columns)
         if self.only is None and table.n_columns <= self.budget.columns:

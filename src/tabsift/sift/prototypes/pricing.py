@@ -30,11 +30,10 @@ _COARSER_STEPS = 4
 
 @dataclass(frozen=True, eq=False)
 class Pricing:
-    """The searches on one guide. With `balanced`, every class counts alike, however few its rows."""
+    """The searches on one guide."""
 
     guide: Guide
     budget: Budget
-    balanced: bool
     rng: np.random.Generator
     context: Context
 
@@ -82,4 +81,4 @@ class Pricing:
 
     @cached_property
     def _problem(self) -> tuple[Problem, float]:
-        return pose_problem(self.guide, self.balanced, self.rng)
+        return pose_problem(self.guide, self.rng)

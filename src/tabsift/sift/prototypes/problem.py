@@ -22,10 +22,11 @@ _MATES = 8
 _CREDIT_PER_POINT = 256
 
 
-def pose_problem(guide: Guide, balanced: bool, rng: np.random.Generator) -> tuple[Problem, float]:
+def pose_problem(guide: Guide, rng: np.random.Generator) -> tuple[Problem, float]:
     """The search among the credible rows, and the credit that one row is worth with its synthetic points."""
     candidates, guide = guide.credible, replace(guide, table=spaced(guide.table))
-    table, metric, credits = guide.table, Metric.of(guide.table.schema), _credits(guide, balanced)
+    table, metric = guide.table, Metric.of(guide.table.schema)
+    credits = guide.soft_labels * (guide.weights / (guide.weights.mean() or 1))[:, None]
     crosses = min(POINTS // table.n_rows, MOST_CROSSES)
     cells, credits = _with_crosses(guide, credits, crosses, rng) if crosses else (table.cells, credits)
     units = np.full(len(cells), -1, dtype=np.float32)
@@ -41,17 +42,6 @@ def pose_problem(guide: Guide, balanced: bool, rng: np.random.Generator) -> tupl
     )
     problem.credits[-1, :, (len(cells) - 1) % LANES + 1 :] = 0
     return problem, _CREDIT_PER_POINT * (1.0 + crosses)
-
-
-def _credits(guide: Guide, balanced: bool) -> Floats:
-    """What each row pays for each class: its soft label, times its weight. A row pays 1 in all on average."""
-    weights = guide.table.rows.weights
-    credits = (
-        guide.soft_labels if weights is None or not weights.any() else guide.soft_labels * weights[:, None]
-    )
-    if balanced:
-        credits = credits / (credits.sum(axis=0) + credits.mean())
-    return credits * (len(credits) / credits.sum())
 
 
 def _with_crosses(
