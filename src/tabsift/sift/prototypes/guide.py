@@ -49,7 +49,7 @@ class Guide:
         weights = given if given is not None and given.any() else np.ones(table.n_rows)
         if balanced:
             weights = weights / (np.bincount(table.labels, weights) + weights.mean())[table.labels]
-        assessment = audit_table(table, context, seed).assessment
+        assessment = audit_table(table, context, seed).by_class
         soft_labels = POSTERIOR_SHARE * assessment.posterior + (1 - POSTERIOR_SHARE) * assessment.prior
         order = np.argsort(-assessment.importance, kind="stable")
         return cls(table, soft_labels, assessment.predicted, assessment.scores, order, weights)
@@ -70,12 +70,24 @@ class Guide:
 
         A class that is worth more is the right answer at lower odds, so its rows are credible at those too.
         """
-        labels, counts = self.table.labels, self.table.class_counts
-        worth = np.bincount(labels, self.weights, len(counts)) / counts.clip(min=1)
-        odds = self.predicted * (worth + np.finfo(np.float32).tiny)
+        odds = self.predicted * self._class_worth
         agreement = np.maximum(*(self._own(each) / each.max(axis=1) for each in (self.predicted, odds)))
         bar = min(HIGHEST_BAR, LEAST_AGREEMENT + 2 * self.suspicion.mean())
         return np.union1d(np.flatnonzero(agreement >= bar), self.representatives)
+
+    @property
+    def credits(self) -> Floats:
+        """Rows by classes: what it earns to give the row that class. A row is worth 1 on average."""
+        own_worth = self.weights / self._class_worth[self.table.labels]
+        credits = self.soft_labels * self._class_worth * own_worth[:, None]
+        return credits * (len(credits) / (credits.sum() or 1))
+
+    @cached_property
+    def _class_worth(self) -> Floats:
+        """The mean weight of each class's rows, and never quite nothing."""
+        counts = self.table.class_counts
+        totals = np.bincount(self.table.labels, self.weights / (self.weights.mean() or 1), len(counts))
+        return (totals / counts.clip(min=1)).clip(min=1e-9)
 
     def _own(self, by_class: Floats) -> Floats:
         return by_class[np.arange(self.table.n_rows), self.table.labels]

@@ -26,7 +26,7 @@ def pose_problem(guide: Guide, rng: np.random.Generator) -> tuple[Problem, float
     """The search among the credible rows, and the credit that one row is worth with its synthetic points."""
     candidates, guide = guide.credible, replace(guide, table=spaced(guide.table))
     table, metric = guide.table, Metric.of(guide.table.schema)
-    credits = guide.soft_labels * (guide.weights / (guide.weights.mean() or 1))[:, None]
+    credits = guide.credits
     crosses = min(POINTS // table.n_rows, MOST_CROSSES)
     cells, credits = _with_crosses(guide, credits, crosses, rng) if crosses else (table.cells, credits)
     units = np.full(len(cells), -1, dtype=np.float32)
