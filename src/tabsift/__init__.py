@@ -30,7 +30,7 @@ _EXPORTS = {
     "rules": ("C45", "EXPLORE", "IRBASIR", "IRBASIRRED", "LEM2", "MODLEM"),
     "runtime.errors": ("InputError",),
     "runtime.findings": ("Finding",),
-    "sift": ("Sift",),
+    "sift": ("ColumnSift", "Sift"),
     "studying": ("run_study",),
     "workflows": ("select",),
     "synthetic": ("make_loans",),

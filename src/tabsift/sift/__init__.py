@@ -1,5 +1,6 @@
 """tabsift's own selection of rows and columns."""
 
-from tabsift.sift.estimator import Sift, Sifting
+from tabsift.sift.estimator import ColumnSift, Sift, Sifter
+from tabsift.sift.path import Sifting
 
-__all__ = ["Sift", "Sifting"]
+__all__ = ["ColumnSift", "Sift", "Sifter", "Sifting"]

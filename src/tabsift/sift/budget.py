@@ -17,7 +17,7 @@ class Budget(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, max_rows: int | None, max_columns: int | None) -> "Budget":
-        if max_rows is not None and max_rows < (classes := np.count_nonzero(table.class_counts)):
+        if max_rows and not table.is_numeric and max_rows < (classes := np.count_nonzero(table.class_counts)):
             raise InputError(f"max_rows is {max_rows}, but {classes} classes need a row each.")
         return cls(max_rows or sys.maxsize, max_columns or sys.maxsize)
 

@@ -1,88 +1,178 @@
-"""Sift: few rows and columns, guided by the label audit and sized by validation."""
+"""Sift and ColumnSift: as little of a table as the user's learner needs."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
-import numpy as np
 import pandas as pd
 
-from tabsift.estimators import JointSelector
-from tabsift.estimators.constraints import NONE, Constraint, number, whole
-from tabsift.learners import LEARNER, is_one_nn
+from tabsift.estimators import ColumnSelector, JointSelector, Selector
+from tabsift.estimators.constraints import NONE, Constraint, number, one_of, whole
+from tabsift.evaluation import CV, SCORING, Yardstick
+from tabsift.learners import LEARNER, check_suits, is_one_nn, is_regressor
 from tabsift.learners.trial_fits import no_warnings
 from tabsift.runtime.context import Context
+from tabsift.runtime.errors import InputError
+from tabsift.runtime.seeds import as_seed
 from tabsift.sift.budget import Budget
-from tabsift.sift.prototypes import repeat_prototypes, sift_prototypes
-from tabsift.sift.thinning import thinning_path
-from tabsift.sift.thinning_choice import choose
-from tabsift.sift.thinning_validation import Step
-from tabsift.table import Selection, Size, Table
+from tabsift.sift.path import Sifting, Step
+from tabsift.sift.search import Only, search, search_at_size
+from tabsift.table import Roles, Selection, Size, Table, Task
 
 _FEWEST_ROWS = 3
 
 
-@dataclass(frozen=True)
-class Sifting:
-    """The chosen step, and the size-against-error path that it lies on, ending with the untouched table."""
-
-    chosen: Step
-    path: list[Step]
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each step."""
-        steps = [(*step.selection.size, step.error, step is self.chosen) for step in self.path]
-        return pd.DataFrame(steps, columns=["n_rows", "n_columns", "error", "chosen"])
-
-
-class Sift(JointSelector):
-    """Keep the fewest rows and columns that validation allows, guided by the label audit.
-
-    The audit turns labels into soft labels. For 1-NN, a local search then picks real rows as prototypes,
-    together with columns, at falling prices per prototype. For another classifier, columns and then rows
-    are thinned by that classifier's own lights. All of it is redone in inner folds, and the smallest
-    selection within `tolerance` of the best is kept, unless it loses to the untouched table in accuracy or
-    balanced accuracy: then a larger one is, up to everything. Every class survives.
-
-    Parameters
-    ----------
-    classifier
-        What the selection is for: ``"1nn"`` (the default), ``"logistic"``, ``"forest"``, ``"boosting"``,
-        ``"svm"`` or any scikit-learn classifier.
-    tolerance
-        How much validation error a smaller selection may cost. By default it is 0.01 for 1-NN, where a
-        little error buys a far smaller table, and 0.005 for other classifiers.
-    max_rows, max_columns
-        Hard limits on the size.
-    n_jobs
-        Threads; ``None`` is one and ``-1`` is every core.
-    random_state
-        Seeds the audit, the folds and the search.
-
-    Attributes
-    ----------
-    path_
-        A data frame with a row for each selection weighed: ``n_rows``, ``n_columns``, validation
-        ``error`` against the given labels, and whether it was ``chosen``.
-
-    Examples
-    --------
-    >>> from tabsift import make_loans
-    >>> loans = make_loans(600)
-    >>> X, y = Sift(max_rows=30, max_columns=5).fit_select(loans.X, loans.y)
-    >>> len(X) <= 30, "credit_score" in X, y.nunique()
-    (True, True, 3)
-    """
+class Sifter(Selector):
+    """What `Sift` and `ColumnSift` share."""
 
     constraints: ClassVar[dict[str, Constraint]] = {
         "classifier": LEARNER,
+        "only": one_of("rows", "columns") | NONE,
+        "scoring": SCORING,
+        "cv": CV,
         "tolerance": number(0, 1) | NONE,
         "max_rows": whole(1) | NONE,
         "max_columns": whole(1) | NONE,
     }
 
+    classifier: Any
+    only: Only
+    scoring: Any
+    cv: Any
+    tolerance: float | None
+    max_rows: int | None
+    max_columns: int | None
+    random_state: Any
+
+    path_: pd.DataFrame
+    columns_: pd.DataFrame | None
+    metric_: str
+
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None, *, client: Any = None
+    ) -> Self:
+        """Choose from a raw table and its target.
+
+        Parameters
+        ----------
+        X, y
+            The table, and its classes or numbers.
+        groups, time, sample_weight
+            A column's name, or a value for each row: which rows belong together, their order, and their weight.
+        client
+            A Dask client, for the work that can be spread.
+
+        Returns
+        -------
+        The fitted selector.
+        """
+        return self._fit_begun(*self._begin_fit(X, y, client, Roles(groups, time, sample_weight)))
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        for only, limit in (("rows", "max_columns"), ("columns", "max_rows")):
+            if self.only == only and getattr(self, limit):
+                raise InputError(f"{limit} does not apply when only {only} are chosen.")
+
+    def sift(self, table: Table, context: Context) -> Sifting:
+        """Choose from an encoded table, and keep the path."""
+        yardstick, budget = self._yardstick(), Budget.of(table, self.max_rows, self.max_columns)
+        check_suits(yardstick.learner, table)
+        if table.n_rows < _FEWEST_ROWS:
+            context.note("The table is too small to validate, so every row stays.")
+            kept = Selection(table.everything.rows[: budget.rows], table.everything.columns[: budget.columns])
+            return Sifting(kept, [Step(*kept.size, chosen=True)])
+        tolerance, seed = self.tolerance, as_seed(self.random_state)
+        if tolerance is None and self.only == "rows" and budget.rows < table.n_rows:
+            tolerance = 0.0
+        if is_one_nn(yardstick.learner):
+            from tabsift.sift.prototypes.choice import choose
+            from tabsift.sift.prototypes.path import prototype_path
+
+            chosen, path = choose(prototype_path(table, budget, seed, context), 0.01 if tolerance is None else tolerance, budget, context)
+            return Sifting(chosen.selection, [Step(*s.selection.size, s.error, 1 - s.error, chosen=s is chosen) for s in path])
+        with no_warnings:
+            return search(table, yardstick, budget, tolerance, self.only, seed, context)
+
+    def select(self, table: Table, context: Context) -> Selection:
+        return self.sift(table, context).selection
+
+    def repeat(self, table: Table, context: Context, size: Size) -> Selection:
+        if is_one_nn(self._yardstick().learner):
+            return self.select(table, context)
+        with no_warnings:
+            return search_at_size(table, self._yardstick(), size, as_seed(self.random_state), context)
+
+    def _fit_table(self, table: Table, context: Context) -> Selection:
+        sifting = self.sift(table, context)
+        self.path_, self.columns_, self.metric_ = sifting.to_frame(), sifting.columns, sifting.metric.name
+        return sifting.selection
+
+    def _yardstick(self) -> Yardstick:
+        return Yardstick("boosting" if self.classifier is None else self.classifier, self.scoring, self.cv)
+
+    def _reading(self) -> dict[str, Any]:
+        learner = self._yardstick().learner
+        if is_one_nn(learner):
+            return {"task": Task.CLASSES, "reads_text": False}
+        task = {None: None, True: Task.NUMBERS, False: Task.CLASSES}[is_regressor(learner)]
+        return {"task": task, "reads_text": True}
+
+
+class Sift(Sifter, JointSelector):
+    """Keep the fewest rows and columns from which a learner does about as well as from all of them.
+
+    The result is an ordinary table of real rows, with every class. If nothing smaller holds up on held-out
+    rows, it is the untouched table.
+
+    Parameters
+    ----------
+    classifier
+        What will learn from the result: ``"boosting"`` (the default), ``"lightgbm"``, ``"xgboost"``,
+        ``"catboost"``, ``"forest"``, ``"logistic"``, ``"svm"``, ``"1nn"``, or any classifier or regressor.
+    only
+        ``"rows"`` or ``"columns"``, to leave the other untouched.
+    scoring
+        A metric's name, ours or scikit-learn's, or a scorer. The default is log loss for a classifier with
+        probabilities, accuracy for other classifiers, and RMSE for numbers.
+    cv
+        A scikit-learn splitter, or a number of folds.
+    tolerance
+        The share by which the learner's held-out loss may grow: by default 0.02, or 0.01 for columns alone.
+        With 0, Sift gives the best selection within the limits, as it does by default for ``only="rows"``
+        with `max_rows`. For 1-NN it is a difference in the error rate, by default 0.01.
+    max_rows, max_columns
+        Hard limits on the size.
+    n_jobs
+        Threads; ``None`` is one and ``-1`` is every core. They never change the result.
+    random_state
+        Seeds the folds and the search.
+
+    Attributes
+    ----------
+    path_
+        A data frame with a row for each size weighed: ``n_rows``, ``n_columns``, the held-out ``error``,
+        whether it was ``chosen``, its ``score``, the ``margin`` of that score's difference from the untouched
+        table's and, for a few sizes, the score of as many ``random`` rows.
+    metric_
+        The name of the metric behind ``score``.
+    columns_
+        A data frame with each kept ``column``, its ``worth`` as a share, and the dropped columns that it
+        ``stands_in_for``. It is ``None`` for 1-NN, and if no columns were to be chosen.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> loans = make_loans(600)
+    >>> X, y = Sift("logistic", max_rows=100, max_columns=5).fit_select(loans.X, loans.y)
+    >>> len(X) <= 100, "credit_score" in X, y.nunique()
+    (True, True, 3)
+    """
+
     def __init__(
         self,
         classifier: Any = None,
+        only: Only = None,
+        scoring: Any = None,
+        cv: Any = None,
         *,
         tolerance: float | None = None,
         max_rows: int | None = None,
@@ -91,38 +181,59 @@ class Sift(JointSelector):
         random_state: Any = 0,
     ) -> None:
         self.classifier = classifier
+        self.only = only
+        self.scoring = scoring
+        self.cv = cv
         self.tolerance = tolerance
         self.max_rows = max_rows
         self.max_columns = max_columns
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def sift(self, table: Table, context: Context) -> Sifting:
-        """Choose from an encoded table, and keep the path."""
-        budget = Budget.of(table, self.max_rows, self.max_columns)
-        seed = int(np.random.default_rng(self.random_state).integers(2**32))
-        if table.n_rows < _FEWEST_ROWS:
-            context.note("The table is too small to validate, so every row stays.")
-            kept = Selection(table.everything.rows, table.everything.columns[: budget.columns])
-            return Sifting(step := Step(kept, np.zeros(0, dtype=bool)), [step])
-        if is_one_nn(self.classifier):
-            return Sifting(*sift_prototypes(table, budget, self.tolerance, seed, context))  # type: ignore[arg-type]
-        tolerance = self.tolerance if self.tolerance is not None else 0.005
-        with no_warnings:
-            path = thinning_path(table, self.classifier, tolerance, budget, seed, context)
-        return Sifting(*choose(path, tolerance, budget, context))
 
-    def select(self, table: Table, context: Context) -> Selection:
-        return self.sift(table, context).chosen.selection
+class ColumnSift(Sifter, ColumnSelector):
+    """Keep the fewest columns from which a learner does about as well as from all of them.
 
-    def repeat(self, table: Table, context: Context, size: Size) -> Selection:
-        if not is_one_nn(self.classifier):
-            return self.select(table, context)
-        budget = Budget.of(table, self.max_rows, self.max_columns)
-        seed = int(np.random.default_rng(self.random_state).integers(2**32))
-        return repeat_prototypes(table, budget, self.tolerance, seed, context, size)
+    This is ``Sift(only="columns")`` as a transformer, with the same parameters and attributes.
 
-    def _fit_table(self, table: Table, context: Context) -> Selection:
-        sifting = self.sift(table, context)
-        self.path_ = sifting.to_frame()
-        return sifting.chosen.selection
+    Parameters
+    ----------
+    classifier, scoring, cv
+        The learner, its metric and its split, as for `Sift`.
+    tolerance
+        The share by which the learner's held-out loss may grow; by default 0.01.
+    max_columns
+        A hard limit.
+    n_jobs, random_state
+        Threads, and the seed.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> loans = make_loans(600)
+    >>> sift = ColumnSift("logistic", max_columns=4).fit(loans.X, loans.y)
+    >>> "credit_score" in sift.transform(loans.X), list(sift.columns_)
+    (True, ['column', 'worth', 'stands_in_for'])
+    """
+
+    only = "columns"
+    max_rows = None
+
+    def __init__(
+        self,
+        classifier: Any = None,
+        scoring: Any = None,
+        cv: Any = None,
+        *,
+        tolerance: float | None = None,
+        max_columns: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.classifier = classifier
+        self.scoring = scoring
+        self.cv = cv
+        self.tolerance = tolerance
+        self.max_columns = max_columns
+        self.n_jobs = n_jobs
+        self.random_state = random_state

@@ -1,0 +1,62 @@
+"""What a search found."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tabsift.evaluation import METRICS, Metric
+from tabsift.table import Selection
+
+
+class Step(NamedTuple):
+    """One size that was weighed, with its results on held-out rows.
+
+    Attributes
+    ----------
+    error
+        The share of wrong answers, or for numbers the RMSE.
+    score, margin
+        The metric, and the margin of its difference from the untouched table's.
+    random
+        The metric for as many random rows on the same columns, where that was measured.
+    """
+
+    n_rows: int
+    n_columns: int
+    error: float = np.nan
+    score: float = np.nan
+    margin: float = np.nan
+    random: float = np.nan
+    chosen: bool = False
+
+
+class Seconds(NamedTuple):
+    """How long the learner took to train, in one fold."""
+
+    untouched: float
+    result: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sifting:
+    """A selection, and the path that it lies on: from the smallest step up to the untouched table.
+
+    Attributes
+    ----------
+    columns
+        The kept columns with their ``worth`` and what each ``stands_in_for``, if columns were ranked.
+    seconds
+        ``None`` if the learner was too slow to be trained on the untouched table.
+    """
+
+    selection: Selection
+    path: list[Step]
+    metric: Metric = METRICS["accuracy"]
+    columns: pd.DataFrame | None = None
+    seconds: Seconds | None = None
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each step."""
+        return pd.DataFrame(self.path)[["n_rows", "n_columns", "error", "chosen", "score", "margin", "random"]]

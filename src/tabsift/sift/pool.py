@@ -1,0 +1,69 @@
+"""The rows that a selection is drawn from, as the user's learner and as the booster read them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tabsift.estimators import TableEstimator
+from tabsift.learners import Trained, resolve_learner, train
+from tabsift.learners.adapter import is_pipeline
+from tabsift.learners.text import TextExpansion
+from tabsift.runtime.arrays import Ints
+from tabsift.runtime.context import Context
+from tabsift.table import Selection, Size, Table
+from tabsift.table.sampling import stratified_sample
+
+_ENCODING_ROWS = 20_000
+
+
+class Pool:
+    """A training table whose texts are encoded once, for the many fits of a search.
+
+    Attributes
+    ----------
+    encoded
+        The table with numbers in place of its texts.
+    sources
+        For each column of `encoded`, the column of `table` that it comes from.
+    seconds
+        How long each size of selection took to train on.
+    """
+
+    def __init__(self, table: Table, learner: Any, seed: int) -> None:
+        self.table, self.seed = table, seed
+        self.learner = resolve_learner(learner, table.is_numeric)
+        self._reads_text = is_pipeline(self.learner) or isinstance(self.learner, TableEstimator)
+        self.seconds: dict[Size, float] = {}
+        self.encode: Callable[[Table], Table] = replace
+        self.sources: Ints = np.arange(table.n_columns)
+        if table.schema.is_text.any():
+            expansion = TextExpansion(table.take(self.sample(_ENCODING_ROWS)))
+            self.encode, self.sources = expansion.transform, expansion.sources
+        self.encoded = self.encode(table)
+
+    @property
+    def readable(self) -> Table:
+        """The rows as the learner takes them."""
+        return self.table if self._reads_text else self.encoded
+
+    def as_readable(self, other: Table) -> Table:
+        return other if self._reads_text else self.encode(other)
+
+    def features(self, columns: Ints) -> Ints:
+        """The columns of `encoded` that stand for these of `table`."""
+        return np.flatnonzero(np.isin(self.sources, columns))
+
+    def sample(self, n_rows: int) -> Ints:
+        """Stratified rows. Of two samples, the larger contains the smaller."""
+        return stratified_sample(self.table.strata, n_rows, np.random.default_rng(self.seed))
+
+    def train(self, selection: Selection, context: Context) -> Trained:
+        """The learner, fitted on the selection. It answers for tables in the form of `readable`."""
+        columns = selection.columns if self._reads_text else self.features(selection.columns)
+        began = time.perf_counter()
+        trained = train(self.learner, self.readable, Selection(selection.rows, columns), context)
+        self.seconds[selection.size] = time.perf_counter() - began
+        return trained

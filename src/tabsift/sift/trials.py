@@ -1,0 +1,93 @@
+"""Score selections on held-out rows, and the one rule that says whether a selection holds up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tabsift.evaluation import METRICS, Fold, Folds, Measurement, Yardstick, guess
+from tabsift.learners import Predictions, Trained, most_training_rows
+from tabsift.runtime.context import Context
+from tabsift.sift.path import Step
+from tabsift.sift.pool import Pool
+from tabsift.table import Selection, Size, Table
+
+#: The share by which the learner's loss may grow.
+TOLERANCE = 0.02
+#: A model that only knows the classes' shares can look good on these metrics, so a second one is watched.
+#: It may fall by so much, at the default tolerance.
+_WATCHED = {"log_loss": ("auc", 0.0075), "accuracy": ("balanced_accuracy", 0.025)}
+#: The loss of a nearly perfect model counts as this share of a guess's, or no change could be tolerated.
+_LEAST_LOSS = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A selection in each fold, the size that they stand for in the whole table, and how they scored."""
+
+    size: Size
+    selections: Sequence[Selection]
+    score: Measurement
+    watched: Measurement | None
+    error: float
+
+
+class Trials:
+    """The folds of one table, ready to score selections from their training rows.
+
+    Attributes
+    ----------
+    untouched
+        The trial of all rows and columns or, for a slow learner, of a sample of the rows.
+    """
+
+    def __init__(self, folds: Folds, yardstick: Yardstick, seed: int, context: Context) -> None:
+        self.table, self.metric = folds.table, yardstick.metric(folds.table)
+        self._truth, self._context = folds.truth, context
+
+        def prepare(fold: Fold) -> tuple[Pool, Table]:
+            pool = Pool(fold.train, yardstick.learner, seed + fold.number)
+            return pool, pool.as_readable(fold.test)
+
+        self.pools: Sequence[Pool]
+        self.pools, self._tests = zip(*folds.map(prepare, context), strict=True)
+        self._watched, self._allowed_fall = _WATCHED.get(self.metric.name, (None, 0.0))
+        self._guess = self.metric.measure(self._truth, guess(folds, self.metric))
+        self.most_rows = most_training_rows(yardstick.learner)
+        self.is_sampled = any(pool.table.n_rows > self.most_rows for pool in self.pools)
+        everything = [Selection(pool.sample(self.most_rows), self.table.everything.columns) for pool in self.pools]
+        self.untouched = self.run(self.table.everything.size, everything, "Training on the untouched table")
+
+    def run(self, size: Size, selections: Sequence[Selection], label: str = "") -> Trial:
+        """Train the learner on each fold's selection, and score it."""
+        students = self._context.map(
+            lambda fold: self.pools[fold].train(selections[fold], self._context), range(len(self.pools)), label
+        )
+        return self.score(size, selections, students)
+
+    def score(self, size: Size, selections: Sequence[Selection], students: Sequence[Trained]) -> Trial:
+        context, truth = self._context, self._truth
+        predicted = Predictions.joined(
+            context.map(lambda fold: students[fold].predict(self._tests[fold], context), range(len(students)))
+        )
+        watched = METRICS[self._watched].measure(truth, predicted) if self._watched else None
+        plain = METRICS["rmse" if self.table.is_numeric else "accuracy"]
+        error = plain.loss(plain.measure(truth, predicted).value)
+        return Trial(size, selections, self.metric.measure(truth, predicted), watched, error)
+
+    def gain(self, trial: Trial, over: Trial) -> Measurement:
+        return self.metric.gain(trial.score, over.score)
+
+    def holds_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
+        """Whether the trial loses no more than is allowed, nor twice that if it was lucky by a standard error."""
+        loss = max(self.metric.loss(against.score.value), _LEAST_LOSS * self.metric.loss(self._guess.value))
+        checks = [(self.gain(trial, against), tolerance * loss)]
+        if trial.watched and against.watched:
+            checks.append((trial.watched - against.watched, self._allowed_fall * max(1, tolerance / TOLERANCE)))
+        return all(
+            gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed for gain, allowed in checks
+        )
+
+    def step(self, trial: Trial, random: Trial | None, chosen: bool) -> Step:
+        margin = self.gain(trial, self.untouched).margin
+        return Step(*trial.size, trial.error, trial.score.value, margin, random.score.value if random else np.nan, chosen)
