@@ -54,7 +54,10 @@ class Split:
             return {"loss": 1 - r2_score(self.y_test, model.predict(X))}
         shares = model.predict_proba(X)
         ranked = shares[:, 1] if shares.shape[1] == 2 else shares
-        return {"loss": log_loss(self.y_test, shares), "auc": roc_auc_score(self.y_test, ranked, multi_class="ovr")}
+        return {
+            "loss": log_loss(self.y_test, shares),
+            "auc": roc_auc_score(self.y_test, ranked, multi_class="ovr"),
+        }
 
     @cached_property
     def whole(self):
@@ -66,7 +69,9 @@ class Split:
 
     def random_rows(self, n_rows, draw=0):
         strata = None if self.is_numeric else self.y
-        return train_test_split(np.arange(len(self.y)), train_size=n_rows, stratify=strata, random_state=draw)[0]
+        return train_test_split(
+            np.arange(len(self.y)), train_size=n_rows, stratify=strata, random_state=draw
+        )[0]
 
 
 def run(parts, description):
@@ -92,4 +97,7 @@ def run(parts, description):
 
 
 def _print_row(name, figures):
-    print(f"| {name} | " + " | ".join(f"{x:.3f}" if abs(x) < 2 else f"{x:.1f}" for x in figures) + " |", flush=True)
+    print(
+        f"| {name} | " + " | ".join(f"{x:.3f}" if abs(x) < 2 else f"{x:.1f}" for x in figures) + " |",
+        flush=True,
+    )

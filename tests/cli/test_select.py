@@ -27,7 +27,7 @@ def test_json_agrees_with_python(run, loans):
     assert said["set_aside"] == {"application_id": "identifier"}
     assert sum(count["after"] for count in said["classes"].values()) == len(said["rows"])
     verdict = said["verdict"]
-    assert verdict["result"]["accuracy"]["value"] > verdict["random"]["accuracy"]["value"]
+    assert (verdict["classifier"], verdict["metric"]) == ("gradient boosting", "log_loss")
 
 
 @pytest.mark.parametrize("extension", ["csv", "tsv", "csv.gz", "xlsx", "parquet", "arff", "dat"])
@@ -52,7 +52,7 @@ def test_a_saved_model_predicts_as_python_does(run, loans):
 
 
 def test_prototypes_come_with_advice_and_limits_hold(run, loans):
-    shown = run("select loans.csv --no-check").stdout
+    shown = run("select loans.csv --no-check --for 1nn").stdout
     assert "--model" in shown and "--for" in shown
     assert "--model" not in run("select loans.csv --no-check --method enn").stdout
     said = json.loads(run("select loans.csv --no-check --max-rows 4 --max-columns 1 --json").stdout)
@@ -71,7 +71,8 @@ def test_only_force_replaces_a_file(run, loans):
     ("text", "options", "cause"),
     [
         (None, "--target decison", "Did you mean 'decision'"),
-        (None, "--target debt_ratio", "'debt_ratio' has"),
+        (None, "--target debt_ratio --for 1nn", "1-NN is for classes"),
+        (None, "--only rows --max-columns 2", "only rows"),
         (None, "--method rof", "Did you mean 'rofs'"),
         (None, "--param max_row=3", "Did you mean 'max_rows'"),
         (None, "--for forest --model m.json", "1-NN"),

@@ -197,8 +197,8 @@ def test_audit_equals_the_local_run(client, tmp_path):
 def test_selection_equals_the_local_run(client, tmp_path, name, n_rows):
     X, y = tabsift.make_loans(n_rows)[:2]
     with a_worker_dying(client, tmp_path):
-        spread = getattr(tabsift, name)(n_jobs=2).fit(X, y, client=client)
-    local = getattr(tabsift, name)().fit(X, y)
+        spread = getattr(tabsift, name)(classifier="1nn", n_jobs=2).fit(X, y, client=client)
+    local = getattr(tabsift, name)(classifier="1nn").fit(X, y)
     assert np.array_equal(spread.sample_indices_, local.sample_indices_)
     assert np.array_equal(spread.support_, local.support_)
 

@@ -13,13 +13,22 @@ from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
+    from tabsift.sift import Sifting
     from tabsift.workflows.selecting import SelectResult
+
+_MOST_COLUMNS = 40
 
 
 @click.command("select", cls=ReadingCommand)
 @options.file
 @click.option("--method", default="sift", metavar="NAME", help="See `tabsift methods`.  [default: sift]")
-@options.for_classifier("classifier", "The classifier that will learn from the result.")
+@click.option(
+    "--for",
+    "classifier",
+    type=options.CLASSIFIERS,
+    help="What will learn from the result.  [default: boosting; 1nn with --model or another --method]",
+)
+@click.option("--only", type=click.Choice(["rows", "columns"]), help="Leave the other untouched.")
 @options.metric
 @options.test
 @click.option("--max-rows", type=click.IntRange(1), metavar="N", help="Keep at most this many rows.")
@@ -35,7 +44,8 @@ if TYPE_CHECKING:
 def command(
     file: Path,
     method: str,
-    classifier: str,
+    classifier: str | None,
+    only: str | None,
     metric: str | None,
     test: Path | None,
     max_rows: int | None,
@@ -59,13 +69,15 @@ def command(
     from tabsift.cli.terminal import show_json, tell
     from tabsift.evaluation import Yardstick
     from tabsift.registry import spelling
-    from tabsift.workflows.selecting import build_selector, reads_text, select_table
+    from tabsift.workflows.selecting import build_selector, default_learner, reads_text, select_table
 
     inputs = {"table": file} | ({"test table": test} if test else {})
     check_outputs(inputs, force, output=output, model=model, report=report)
+    classifier = classifier or ("1nn" if model else default_learner(method))
     if model and classifier != "1nn":
         raise InputError(f"--model saves a 1-NN model, but these rows would be chosen --for {classifier}.")
-    limits = {name: most for name, most in (("max_rows", max_rows), ("max_columns", max_columns)) if most}
+    given = {"only": only, "max_rows": max_rows, "max_columns": max_columns}
+    limits = {name: limit for name, limit in given.items() if limit}
     selector = build_selector(method, limits | parameters, Yardstick(classifier, metric), seed)
 
     source = open_source(file, reading, reads_text(selector, classifier))
@@ -105,31 +117,38 @@ def _advise(model: Path | None) -> None:
     show()
     show("These rows are prototypes for 1-NN, with distances scaled by the whole table's ranges.")
     show(f"To classify new rows, {use}.")
-    show("To train another learner, select again with --for logistic, forest, boosting or svm.")
+    show("To train another learner, select again with --for boosting, forest, logistic or svm.")
 
 
 def _summary(method: str, source: Source, result: SelectResult) -> dict[str, Any]:
-    table, kept = result.table, result.table[result.selection]
+    table, sifting = result.table, result.sifting
     return {
         "method": method,
         "target": source.target,
         "rows": source.positions[result.selection.rows],
-        "columns": kept.schema.names,
+        "columns": result.columns,
         "n_rows_before": table.n_rows,
         "n_columns_before": table.n_columns,
-        "classes": {
-            str(label): {"before": before, "after": after}
-            for label, before, after in zip(
-                table.schema.classes, table.class_counts, kept.class_counts, strict=True
-            )
-        },
+        "classes": _classes(result),
         "set_aside": {column.name: column.kind for column in table.schema.set_aside},
         "unlabelled": source.unlabelled,
         "path": None if result.path is None else result.path.to_dict("records"),
+        "metric": sifting and sifting.metric.name,
+        "column_worth": None
+        if not sifting or sifting.columns is None
+        else sifting.columns.to_dict("records"),
         "verdict": result.verdict and result.verdict.to_dict(),
         "notes": result.notes,
         "findings": [finding.to_dict() for finding in result.findings],
     }
+
+
+def _classes(result: SelectResult) -> dict[str, dict[str, int]]:
+    table = result.table
+    if table.is_numeric:
+        return {}
+    counts = zip(table.schema.classes, table.class_counts, table[result.selection].class_counts, strict=True)
+    return {str(label): {"before": before, "after": after} for label, before, after in counts}
 
 
 def _show(summary: dict[str, Any], result: SelectResult) -> None:
@@ -147,6 +166,46 @@ def _show(summary: dict[str, Any], result: SelectResult) -> None:
         align="<>>>",
     )
     show()
-    show(f"Kept columns: {listing(summary['columns'], most=40)}")
+    if summary["column_worth"]:
+        _show_columns(summary["column_worth"])
+    else:
+        show(f"Kept columns: {listing(summary['columns'], most=_MOST_COLUMNS)}")
+    if result.sifting:
+        _show_curve(result.sifting)
     if result.verdict:
         show_verdict(result.verdict)
+
+
+def _show_columns(columns: list[dict[str, Any]]) -> None:
+    from tabsift.cli.terminal import show, show_table
+
+    show_table(
+        ["Kept columns", "Worth", "Stands in for"],
+        [
+            (kept["column"], f"{kept['worth']:.1%}", ", ".join(kept["stands_in_for"]))
+            for kept in columns[:_MOST_COLUMNS]
+        ],
+        align="<><",
+    )
+    if len(columns) > _MOST_COLUMNS:
+        show(f"--json lists the other {len(columns) - _MOST_COLUMNS:,}.")
+
+
+def _show_curve(sifting: Sifting) -> None:
+    """The sizes that were compared with random rows. Times vary from run to run, so they are a message."""
+    from math import isnan
+
+    from tabsift.cli.terminal import show, show_table, tell
+    from tabsift.evaluation import Estimate
+
+    untouched = sifting.path[-1]
+    number = Estimate(untouched.score, 0, sifting.metric.is_share).show
+    if compared := [step for step in sifting.path if not isnan(step.random)]:
+        show()
+        show(f"Size against {sifting.metric.words}, on the rows that chose the size:")
+        rows = [(f"{step.n_rows:,}", number(step.score), number(step.random)) for step in compared]
+        show_table(["Rows", "Selected", "Random"], [*rows, ("All", number(untouched.score), "")], align=">>>")
+    if (seconds := sifting.seconds) and seconds.result < seconds.untouched:
+        tell(
+            f"Training took {seconds.result:.2g} s on the selection and {seconds.untouched:.2g} s on the untouched table."
+        )

@@ -194,4 +194,6 @@ def sum_by_node(leaves: Ints, in_bag: Mask, slopes: Floats, curves: Floats, left
             for side in range(2):
                 for kind in range(2):
                     for k in range(slopes.shape[1]):
-                        sums[side, kind, node, k] = sums[side, kind, child, k] + sums[side, kind, child + 1, k]
+                        sums[side, kind, node, k] = (
+                            sums[side, kind, child, k] + sums[side, kind, child + 1, k]
+                        )

@@ -43,7 +43,9 @@ def rank_columns(pool: Pool, context: Context) -> Ranking:
     while n_alive > 2 or not rounds:
         alive = np.sort(order[:n_alive])
         features = pool.features(alive)
-        fitted = boost(codes.take(features, axis=1), known.schema.is_category[features], known, _EFFORT, rng, context)
+        fitted = boost(
+            codes.take(features, axis=1), known.schema.is_category[features], known, _EFFORT, rng, context
+        )
         gains = np.bincount(pool.sources[features], fitted.gains, len(order))
         order[:n_alive] = alive[np.argsort(-gains[alive], kind="stable")]
         rounds.append((alive, gains))

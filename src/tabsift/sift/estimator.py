@@ -33,6 +33,8 @@ class Sifter(Selector):
         "max_columns": whole(1) | NONE,
     }
 
+    adopts_learner = True
+
     classifier: Any
     only: Only
     scoring: Any
@@ -47,7 +49,14 @@ class Sifter(Selector):
     metric_: str
 
     def fit(
-        self, X: Any, y: Any, groups: Any = None, time: Any = None, sample_weight: Any = None, *, client: Any = None
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        time: Any = None,
+        sample_weight: Any = None,
+        *,
+        client: Any = None,
     ) -> Self:
         """Choose from a raw table and its target.
 
@@ -87,8 +96,16 @@ class Sifter(Selector):
             from tabsift.sift.prototypes.choice import choose
             from tabsift.sift.prototypes.path import prototype_path
 
-            chosen, path = choose(prototype_path(table, budget, seed, context), 0.01 if tolerance is None else tolerance, budget, context)
-            return Sifting(chosen.selection, [Step(*s.selection.size, s.error, 1 - s.error, chosen=s is chosen) for s in path])
+            chosen, path = choose(
+                prototype_path(table, budget, seed, context),
+                0.01 if tolerance is None else tolerance,
+                budget,
+                context,
+            )
+            return Sifting(
+                chosen.selection,
+                [Step(*s.selection.size, s.error, 1 - s.error, chosen=s is chosen) for s in path],
+            )
         with no_warnings:
             return search(table, yardstick, budget, tolerance, self.only, seed, context)
 

@@ -11,14 +11,14 @@ import pandas as pd
 from tabsift.learners import Trained
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
-from tabsift.sift.lag import Goal, E
+from tabsift.sift.lag import Goal
 from tabsift.sift.pool import Pool
 from tabsift.sift.teacher import Teacher
 from tabsift.table import Selection
 from tabsift.table.sampling import shuffled_by_class
 
 #: A batch is drawn from so many times its size of candidates, within these bounds.
-_CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = E('CAND',20), 1000, 60_000
+_CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = 20, 1000, 60_000
 #: Some learners hold out rows of each class for themselves.
 _FIRST_OF_EACH_CLASS = 5
 
@@ -63,8 +63,14 @@ class Growth:
 
     def _next_batch(self, wanted: int, context: Context) -> Ints:
         rest = np.delete(np.arange(self.pool.table.n_rows), self.selection.rows)
-        n_candidates = int(np.clip(_CANDIDATES_PER_ROW * wanted, _FEWEST_CANDIDATES, max(_MANY_CANDIDATES, 3 * wanted)))
-        rows = rest if len(rest) <= n_candidates else np.sort(self._rng.choice(rest, n_candidates, replace=False))
+        n_candidates = int(
+            np.clip(_CANDIDATES_PER_ROW * wanted, _FEWEST_CANDIDATES, max(_MANY_CANDIDATES, 3 * wanted))
+        )
+        rows = (
+            rest
+            if len(rest) <= n_candidates
+            else np.sort(self._rng.choice(rest, n_candidates, replace=False))
+        )
         candidates = self.pool.readable.take(rows)
         taught = self.teacher.out_of_fold(rows)
         lags = self.goal.lags(candidates, taught, self.student(context).predict(candidates, context))

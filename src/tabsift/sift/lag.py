@@ -4,7 +4,6 @@ This is the one step that sees candidate rows. It takes each row on its own, so 
 be passed through it in pieces.
 """
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,6 @@ from tabsift.runtime.arrays import Floats, Mask
 from tabsift.table import Table
 
 _TINY = 1e-9
-E=lambda k,v: float(os.environ.get(k,v))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +61,9 @@ class Goal:
         label_worth = worth[own]
         worth[own] = 0
         lead = np.maximum(label_worth - worth.max(axis=1), 0)
-        return lead**E('LEAD',1) * (1 - student.probabilities[own])**E('DOUBT',1)
+        return lead * (1 - student.probabilities[own])
 
 
 def _number_lags(y: Floats, taught: Floats, answered: Floats) -> Floats:
-    m=E('NUM',0)
-    if m==0: return np.maximum(np.abs(y - answered) - np.abs(y - taught), 0)**1.5
-    if m==1: return np.maximum((y - answered)**2 - (y - taught)**2, 0)
-    if m==2: return np.maximum((taught - answered)**2 - (taught - (y+answered)/2)**2, 0)
-    if m==3: return np.maximum((taught - answered)**2 - (taught - (y+answered)/2)**2, 0)**.5
-    if m==4: return np.maximum(np.abs(y - answered) - np.abs(y - taught), 0)
+    """How much nearer to the teacher the student would come by moving halfway to the row's target."""
+    return np.maximum((taught - answered) ** 2 - (taught - (y + answered) / 2) ** 2, 0)

@@ -59,4 +59,6 @@ class Sifting:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each step."""
-        return pd.DataFrame(self.path)[["n_rows", "n_columns", "error", "chosen", "score", "margin", "random"]]
+        return pd.DataFrame(self.path)[
+            ["n_rows", "n_columns", "error", "chosen", "score", "margin", "random"]
+        ]

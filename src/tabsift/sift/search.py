@@ -6,13 +6,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tabsift.evaluation import Folds, Yardstick, make_folds
-from tabsift.learners import describe_learner
+from tabsift.learners import Trained, describe_learner
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
 from tabsift.sift.columns import Ranking, describe_columns, rank_columns
 from tabsift.sift.growth import Growth, schedule
-from tabsift.sift.lag import Goal, E
+from tabsift.sift.lag import Goal
 from tabsift.sift.path import Seconds, Sifting
 from tabsift.sift.pool import Pool
 from tabsift.sift.trials import TOLERANCE, Trial, Trials
@@ -29,7 +29,13 @@ _RANDOM_TRIALS = 3
 
 
 def search(
-    table: Table, yardstick: Yardstick, budget: Budget, tolerance: float | None, only: Only, seed: int, context: Context
+    table: Table,
+    yardstick: Yardstick,
+    budget: Budget,
+    tolerance: float | None,
+    only: Only,
+    seed: int,
+    context: Context,
 ) -> Sifting:
     """Choose on held-out rows. A tolerance of 0 asks for the best selection, and not the smallest good one."""
     folds = make_folds(table, np.random.default_rng(seed), 3, MOST_FOLDED, yardstick.cv)
@@ -46,16 +52,22 @@ def search(
     rankings, narrowed, weighed = [], trials.untouched, [trials.untouched]
     if only != "rows" and table.n_columns > 1:
         rankings = context.map(lambda pool: rank_columns(pool, context), trials.pools, "Ranking columns")
-        narrowed, tried = _fewest_columns(trials, rankings, budget, tolerance if only else tolerance / 2, context)
+        narrowed, tried = _fewest_columns(
+            trials, rankings, budget, tolerance if only else tolerance / 2, context
+        )
         weighed += tried
     chosen, grown = None, []
     if only != "columns":
         chosen, grown = _fewest_rows(trials, narrowed, budget, tolerance, redoes, context)
     if chosen is None:
         chosen = _on_all_rows(trials, narrowed)
-        if chosen.size.columns < table.n_columns <= budget.columns and not trials.holds_up(chosen, trials.untouched, tolerance):
+        if chosen.size.columns < table.n_columns <= budget.columns and not trials.holds_up(
+            chosen, trials.untouched, tolerance
+        ):
             chosen = trials.untouched
-    if chosen is not trials.untouched and not trials.holds_up(chosen, trials.untouched, tolerance or TOLERANCE):
+    if chosen is not trials.untouched and not trials.holds_up(
+        chosen, trials.untouched, tolerance or TOLERANCE
+    ):
         context.note("Within these limits, Sift found no selection as good as the untouched table.")
 
     ranking = rankings[0] if rankings else None
@@ -66,11 +78,21 @@ def search(
     else:
         selection = _in_table(folds, chosen)
 
-    randoms = {trial: _at_random(trials, trial) for trial in grown[: grown.index(chosen) + 1 if chosen in grown else None][::-3][:_RANDOM_TRIALS]}
+    randoms = {
+        trial: _at_random(trials, trial)
+        for trial in grown[: grown.index(chosen) + 1 if chosen in grown else None][::-3][:_RANDOM_TRIALS]
+    }
     steps = dict.fromkeys([*grown, *(trial for trial in weighed if trial.size.rows == table.n_rows), chosen])
-    path = [trials.step(trial, randoms.get(trial), trial is chosen) for trial in sorted(steps, key=lambda trial: trial.size)]
-    columns = describe_columns(table, selection.columns, ranking.worth(selection.columns)) if ranking else None
-    seconds = Seconds(*(trials.pools[0].seconds[trial.selections[0].size] for trial in (trials.untouched, chosen)))
+    path = [
+        trials.step(trial, randoms.get(trial), trial is chosen)
+        for trial in sorted(steps, key=lambda trial: trial.size)
+    ]
+    columns = (
+        describe_columns(table, selection.columns, ranking.worth(selection.columns)) if ranking else None
+    )
+    seconds = Seconds(
+        *(trials.pools[0].seconds[trial.selections[0].size] for trial in (trials.untouched, chosen))
+    )
     return Sifting(selection, path, trials.metric, columns, None if trials.is_sampled else seconds)
 
 
@@ -85,14 +107,20 @@ def _fewest_columns(
     trials: Trials, rankings: list[Ranking], budget: Budget, tolerance: float, context: Context
 ) -> tuple[Trial, list[Trial]]:
     """Bisect for the fewest top columns that hold up against the best trial so far. Also gives those tried."""
-    table, most_rows = trials.table, min(_COLUMN_ROWS, trials.most_rows // 4 if trials.is_sampled else _COLUMN_ROWS)
+    table, most_rows = (
+        trials.table,
+        min(_COLUMN_ROWS, trials.most_rows // 4 if trials.is_sampled else _COLUMN_ROWS),
+    )
     samples = [pool.sample(min(most_rows, trials.most_rows)) for pool in trials.pools]
     is_whole = all(len(rows) == pool.table.n_rows for rows, pool in zip(samples, trials.pools, strict=True))
 
     def run(width: int) -> Trial:
         if is_whole and width == table.n_columns:
             return trials.untouched
-        selections = [Selection(rows, np.sort(ranking.order[:width])) for rows, ranking in zip(samples, rankings, strict=True)]
+        selections = [
+            Selection(rows, np.sort(ranking.order[:width]))
+            for rows, ranking in zip(samples, rankings, strict=True)
+        ]
         return trials.run(Size(table.n_rows if is_whole else most_rows, width), selections)
 
     widest = min(table.n_columns, budget.columns)
@@ -137,8 +165,14 @@ def _fewest_rows(
         return enough, grown
     # Many noisy trials would make one look best by chance, so a smaller one must be clearly better.
     largest = grown[-1] if must_shrink else narrowed
-    better = [t for t in grown if (gain := trials.gain(t, largest)).value > gain.margin and trials.holds_up(t, largest, 0)]
-    return max(better, key=lambda t: trials.gain(t, largest).value, default=largest if must_shrink else None), grown
+    better = [
+        t
+        for t in grown
+        if (gain := trials.gain(t, largest)).value > gain.margin and trials.holds_up(t, largest, 0)
+    ]
+    return max(
+        better, key=lambda t: trials.gain(t, largest).value, default=largest if must_shrink else None
+    ), grown
 
 
 def _growing(trials: Trials, narrowed: Trial, last: int, redoes: bool, context: Context) -> Iterator[Trial]:
@@ -147,12 +181,13 @@ def _growing(trials: Trials, narrowed: Trial, last: int, redoes: bool, context: 
     sizes = schedule(_first_size(table, last), last)
     with context.progress("Growing the selection", len(sizes) + 1) as advance:
         growths = context.map(
-            lambda fold: Growth(trials.pools[fold], narrowed.selections[fold].columns, goal, context), range(len(trials.pools))
+            lambda fold: Growth(trials.pools[fold], narrowed.selections[fold].columns, goal, context),
+            range(len(trials.pools)),
         )
         advance()
         for place, size in enumerate(sizes):
 
-            def grow(growth: Growth, size: int = size):
+            def grow(growth: Growth, size: int = size) -> Trained:
                 share = growth.pool.table.n_rows / table.n_rows if redoes else 1
                 growth.grow_to(max(round(size * share), min(size, _n_strata(table))), context)
                 return growth.student(context)
@@ -161,7 +196,11 @@ def _growing(trials: Trials, narrowed: Trial, last: int, redoes: bool, context: 
             advance()
             if (len(sizes) - place) % 2 and (place or len(sizes) == 1):
                 selections = [growth.selection for growth in growths]
-                yield trials.score(Size(size if redoes else len(selections[0].rows), narrowed.size.columns), selections, students)
+                yield trials.score(
+                    Size(size if redoes else len(selections[0].rows), narrowed.size.columns),
+                    selections,
+                    students,
+                )
 
 
 def _n_strata(table: Table) -> int:
@@ -170,7 +209,10 @@ def _n_strata(table: Table) -> int:
 
 def _first_size(table: Table, last: int) -> int:
     """The random start: a fiftieth of the table, and no more than a fifth of the way."""
-    return max(min(max(table.n_rows // 50, _FEWEST_ROWS), _MOST_FIRST_ROWS, max(last // 5, _FEWEST_ROWS // 2)), 2 * _n_strata(table), min(_FEWEST_ROWS, 1))
+    return max(
+        min(max(table.n_rows // 50, _FEWEST_ROWS), _MOST_FIRST_ROWS, max(last // 5, _FEWEST_ROWS // 2)),
+        2 * _n_strata(table),
+    )
 
 
 def _at_size(pool: Pool, ranking: Ranking | None, goal: Goal, size: Size, context: Context) -> Selection:
@@ -192,12 +234,17 @@ def _on_all_rows(trials: Trials, narrowed: Trial) -> Trial:
     if narrowed.size.columns == trials.table.n_columns:
         return trials.untouched
     pairs = zip(trials.untouched.selections, narrowed.selections, strict=True)
-    return trials.run(Size(trials.table.n_rows, narrowed.size.columns), [Selection(whole.rows, narrow.columns) for whole, narrow in pairs])
+    return trials.run(
+        Size(trials.table.n_rows, narrowed.size.columns),
+        [Selection(whole.rows, narrow.columns) for whole, narrow in pairs],
+    )
 
 
 def _at_random(trials: Trials, like: Trial) -> Trial:
     pairs = zip(trials.pools, like.selections, strict=True)
-    return trials.run(like.size, [Selection(pool.sample(len(kept.rows)), kept.columns) for pool, kept in pairs])
+    return trials.run(
+        like.size, [Selection(pool.sample(len(kept.rows)), kept.columns) for pool, kept in pairs]
+    )
 
 
 def _in_table(folds: Folds, trial: Trial) -> Selection:

@@ -55,13 +55,17 @@ class Trials:
         self._guess = self.metric.measure(self._truth, guess(folds, self.metric))
         self.most_rows = most_training_rows(yardstick.learner)
         self.is_sampled = any(pool.table.n_rows > self.most_rows for pool in self.pools)
-        everything = [Selection(pool.sample(self.most_rows), self.table.everything.columns) for pool in self.pools]
+        everything = [
+            Selection(pool.sample(self.most_rows), self.table.everything.columns) for pool in self.pools
+        ]
         self.untouched = self.run(self.table.everything.size, everything, "Training on the untouched table")
 
     def run(self, size: Size, selections: Sequence[Selection], label: str = "") -> Trial:
         """Train the learner on each fold's selection, and score it."""
         students = self._context.map(
-            lambda fold: self.pools[fold].train(selections[fold], self._context), range(len(self.pools)), label
+            lambda fold: self.pools[fold].train(selections[fold], self._context),
+            range(len(self.pools)),
+            label,
         )
         return self.score(size, selections, students)
 
@@ -83,11 +87,21 @@ class Trials:
         loss = max(self.metric.loss(against.score.value), _LEAST_LOSS * self.metric.loss(self._guess.value))
         checks = [(self.gain(trial, against), tolerance * loss)]
         if trial.watched and against.watched:
-            checks.append((trial.watched - against.watched, self._allowed_fall * max(1, tolerance / TOLERANCE)))
+            checks.append(
+                (trial.watched - against.watched, self._allowed_fall * max(1, tolerance / TOLERANCE))
+            )
         return all(
-            gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed for gain, allowed in checks
+            gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed
+            for gain, allowed in checks
         )
 
     def step(self, trial: Trial, random: Trial | None, chosen: bool) -> Step:
         margin = self.gain(trial, self.untouched).margin
-        return Step(*trial.size, trial.error, trial.score.value, margin, random.score.value if random else np.nan, chosen)
+        return Step(
+            *trial.size,
+            trial.error,
+            trial.score.value,
+            margin,
+            random.score.value if random else np.nan,
+            chosen,
+        )

@@ -1,25 +1,29 @@
 """Keep the rows and columns that matter, and say whether the result holds on other rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
 from tabsift.estimators import Selector
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
-from tabsift.evaluation import Verdict, Yardstick, judge
+from tabsift.evaluation import Verdict, Yardstick, judge, judge_folds, make_folds
 from tabsift.learners import check_suits, is_one_nn, is_regressor
-from tabsift.registry import Family, find_method
+from tabsift.registry import Family, find_method, spelling
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted
 from tabsift.runtime.findings import Finding
 from tabsift.runtime.seeds import as_seed
-from tabsift.sift import Sift
+from tabsift.sift import Sifter, Sifting
 from tabsift.table import Roles, Selection, Table, Task, learn_table
 from tabsift.table.findings import label_findings, reading_findings
 from tabsift.table.held_out import encode_test
+
+#: A larger table can spare a holdout that Sift never sees, on which the written result itself is judged.
+_MOST_REPEATED = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,15 +34,15 @@ class SelectResult:
     ----------
     verdict
         Whether the result helps, ties or hurts on held-out rows; ``None`` if that was not checked.
-    path
-        Sift's size-against-quality path, as in ``Sift.path_``; other methods have none.
+    sifting
+        Sift's path, its metric, the worth of the kept columns and the training times; other methods have none.
     findings
         What to know about the table and the result.
     """
 
     table: Table
     selection: Selection
-    path: pd.DataFrame | None
+    sifting: Sifting | None
     verdict: Verdict | None
     findings: list[Finding]
 
@@ -51,6 +55,11 @@ class SelectResult:
     def columns(self) -> list[str]:
         """The names of the kept features."""
         return self.table.schema.take(self.selection.columns).names
+
+    @property
+    def path(self) -> pd.DataFrame | None:
+        """Sift's size-against-quality path, as in ``Sift.path_``."""
+        return self.sifting.to_frame() if self.sifting else None
 
     @property
     def notes(self) -> list[str]:
@@ -68,7 +77,7 @@ class SelectResult:
 def select(
     X: Any,
     y: Any,
-    classifier: Any = "boosting",
+    classifier: Any = None,
     *,
     scoring: Any = None,
     cv: Any = None,
@@ -93,6 +102,7 @@ def select(
         The table, and its classes or numbers.
     classifier
         What will learn from the result: a name such as ``"lightgbm"``, or a classifier or regressor.
+        The default is ``"boosting"`` for Sift, and ``"1nn"`` for the papers' methods.
     scoring
         A metric's name, ours or scikit-learn's, or a scorer. The default is log loss for a classifier with
         probabilities, accuracy for other classifiers, and RMSE for numbers.
@@ -129,7 +139,9 @@ def select(
     """
     N_JOBS.check("n_jobs", n_jobs)
     RANDOM_STATE.check("random_state", random_state)
-    seed, classifier = as_seed(random_state), "boosting" if classifier is None else classifier
+    seed, classifier = as_seed(random_state), default_learner(method) if classifier is None else classifier
+    if isinstance(method, Sifter):
+        scoring, cv = method.scoring if scoring is None else scoring, method.cv if cv is None else cv
     selector = build_selector(method, parameters, Yardstick(classifier, scoring, cv), seed)
     if task is None and (numeric := is_regressor(classifier)) is not None:
         task = Task.NUMBERS if numeric else Task.CLASSES
@@ -139,6 +151,13 @@ def select(
     held_out, left_out = (None, []) if test is None else encode_test(table, test, copies)
     context.report(*left_out)
     return select_table(table, selector, Yardstick(classifier, scoring, cv, held_out), context, seed, check)
+
+
+def default_learner(method: Any) -> Any:
+    """The learner that a method chooses for unless it is told otherwise."""
+    if isinstance(method, Sifter):
+        return "boosting" if method.classifier is None else method.classifier
+    return "boosting" if isinstance(method, str) and spelling(method) == "sift" else "1nn"
 
 
 def build_selector(method: Any, parameters: dict[str, Any], yardstick: Yardstick, seed: int) -> Selector:
@@ -176,10 +195,37 @@ def select_table(
     check_suits(yardstick.learner, table)
     yardstick.metric(table)
     context.report(*label_findings(table))
-    if isinstance(selector, Sift):
-        sifting = selector.sift(table, context)
-        selection, path = sifting.chosen.selection, sifting.to_frame()
+    if not isinstance(selector, Sifter):
+        sifting, selection = None, selector.select(table, context)
+    elif check and _can_spare_a_holdout(table, selector, yardstick):
+        return _sift_beside_a_holdout(table, selector, yardstick, context, seed)
     else:
-        selection, path = selector.select(table, context), None
+        sifting = selector.sift(table, context)
+        selection = sifting.selection
     verdict = judge(table, selection, selector.repeat, yardstick, context, seed) if check else None
-    return SelectResult(table, selection, path, verdict, context.findings)
+    return SelectResult(table, selection, sifting, verdict, context.findings)
+
+
+def _can_spare_a_holdout(table: Table, sift: Sifter, yardstick: Yardstick) -> bool:
+    """Not if the user has a split of their own, nor if the best rows are wanted, wherever they are."""
+    own_split = yardstick.test is not None or yardstick.cv is not None or table.rows.times is not None
+    wants_best = sift.max_rows is not None or sift.tolerance == 0
+    return table.n_rows > _MOST_REPEATED and not (own_split or wants_best or is_one_nn(yardstick.learner))
+
+
+def _sift_beside_a_holdout(
+    table: Table, sift: Sifter, yardstick: Yardstick, context: Context, seed: int
+) -> SelectResult:
+    """Select once, without the holdout. If every other row is needed, the holdout is kept too."""
+    folds = make_folds(table, np.random.default_rng(seed), most_folded=_MOST_REPEATED)
+    known = folds.splits[0].train
+    sifting = sift.sift(table.take(known), context)
+    verdict = judge_folds(folds, lambda _: sifting.selection, yardstick, context, seed)
+    rows, columns = sifting.selection.rows, sifting.selection.columns
+    selection = Selection(table.everything.rows if len(rows) == len(known) else known[rows], columns)
+    path = [
+        step._replace(n_rows=table.n_rows) if step.n_rows == len(known) else step for step in sifting.path
+    ]
+    return SelectResult(
+        table, selection, replace(sifting, selection=selection, path=path), verdict, context.findings
+    )
