@@ -17,7 +17,7 @@ ROUNDS = {"iterations", "n_iterations", "n_rounds"}
 
 def quick(method):
     """The method with its searches cut short, since these tests fit it a hundred times."""
-    estimator = method.build({"classifier": "logistic"} if method.name == "sift" else {})
+    estimator = method.build({"classifier": LogisticRegression()} if method.name == "sift" else {})
     return estimator.set_params(**dict.fromkeys(ROUNDS & estimator.get_params().keys(), 4))
 
 

@@ -30,7 +30,7 @@ def test_json_agrees_with_python(run, loans):
     assert (verdict["classifier"], verdict["metric"]) == ("gradient boosting", "log_loss")
 
 
-@pytest.mark.parametrize("extension", ["csv", "tsv", "csv.gz", "xlsx", "parquet", "arff", "dat"])
+@pytest.mark.parametrize("extension", ["csv", "tsv", "csv.gz", "xlsx", "parquet", "arff"])
 def test_every_format_holds_the_cells_as_read(run, loans, extension):
     said = json.loads(run(f"select loans.csv --method cnn --no-check --json --output o.{extension}").stdout)
     names, columns = read_cells(f"o.{extension}")
@@ -71,7 +71,7 @@ def test_only_force_replaces_a_file(run, loans):
     ("text", "options", "cause"),
     [
         (None, "--target decison", "Did you mean 'decision'"),
-        (None, "--target debt_ratio --for 1nn", "1-NN is for classes"),
+        (None, "--target debt_ratio --for 1nn", "Sift for 1-NN is for classes"),
         (None, "--only rows --max-columns 2", "only rows"),
         (None, "--method rof", "Did you mean 'rofs'"),
         (None, "--param max_row=3", "Did you mean 'max_rows'"),

@@ -207,5 +207,5 @@ def _show_curve(sifting: Sifting) -> None:
         show_table(["Rows", "Selected", "Random"], [*rows, ("All", number(untouched.score), "")], align=">>>")
     if (seconds := sifting.seconds) and seconds.result < seconds.untouched:
         tell(
-            f"Training took {seconds.result:.2g} s on the selection and {seconds.untouched:.2g} s on the untouched table."
+            f"Training took {seconds.result:.2f} s on the result and {seconds.untouched:.2f} s on all cells."
         )

@@ -79,7 +79,7 @@ class Booster:
 def boost(
     codes: Codes, is_category: Mask, table: Table, effort: Effort, rng: np.random.Generator, context: Context
 ) -> Booster:
-    """Fit the target of `table` from `codes`, with its rows' weights. A unit is in a bag or out of it whole."""
+    """Fit the target of `table` from `codes`, with its rows' weights. A bag takes whole units."""
     weights = np.ones(table.n_rows) if table.rows.weights is None else table.rows.weights
     weights = (weights / (weights.mean() or 1.0))[:, None]
     units = table.rows.units
@@ -122,7 +122,7 @@ def _trial_gains(tree: _Tree, sums: Floats, learning_rate: float, n_features: in
 
 @dataclass(frozen=True, eq=False)
 class _Loss:
-    """Squared error on standardised numbers, or log loss with one score for two classes and one each for more."""
+    """Squared error on standardised numbers, or log loss, which needs one score for two classes."""
 
     start: Floats
     is_squared: bool = False

@@ -36,7 +36,7 @@ class Ranking(NamedTuple):
 
 
 def rank_columns(pool: Pool, context: Context) -> Ranking:
-    """Recursive elimination by the booster's out-of-bag gain, so that a column inherits from its dropped twins."""
+    """Recursive elimination by out-of-bag gain, so that a column inherits from its dropped twins."""
     known = pool.encoded.take(pool.sample(_MOST_ROWS))
     codes, rng = Bins(known).codes(known), np.random.default_rng(pool.seed)
     order, n_alive, rounds = np.arange(pool.table.n_columns), pool.table.n_columns, []
@@ -54,7 +54,7 @@ def rank_columns(pool: Pool, context: Context) -> Ranking:
 
 
 def describe_columns(table: Table, kept: Ints, worth: Floats) -> pd.DataFrame:
-    """The kept columns from the best down, with their worth and the dropped columns that they stand in for."""
+    """The kept columns from the best down, with their worth and those that they stand in for."""
     names, stand_ins = table.schema.names, _stand_ins(table, kept)
     described = {
         "column": [names[column] for column in kept],

@@ -65,7 +65,7 @@ class Sifter(Selector):
         X, y
             The table, and its classes or numbers.
         groups, time, sample_weight
-            A column's name, or a value for each row: which rows belong together, their order, and their weight.
+            A column's name, or a value for each row: which belong together, their order and their weight.
         client
             A Dask client, for the work that can be spread.
 

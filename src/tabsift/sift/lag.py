@@ -46,7 +46,7 @@ class Goal:
         return counts & ((taught * self.class_worth).argmax(axis=1) == table.y)
 
     def lags(self, table: Table, taught: Floats, student: Predictions) -> Floats:
-        """For each row, how far the student is from the teacher, or 0 if its target would not bring them closer.
+        """For each row, how far the student is from the teacher, or 0 if the row would not help.
 
         Rows are drawn in proportion to the square of this, times their weight.
         """

@@ -37,7 +37,7 @@ def search(
     seed: int,
     context: Context,
 ) -> Sifting:
-    """Choose on held-out rows. A tolerance of 0 asks for the best selection, and not the smallest good one."""
+    """Choose on held-out rows. A tolerance of 0 asks for the best selection, however large."""
     folds = make_folds(table, np.random.default_rng(seed), 3, MOST_FOLDED, yardstick.cv)
     trials = Trials(folds, yardstick, seed, context)
     if trials.is_sampled:
@@ -106,7 +106,7 @@ def search_at_size(table: Table, yardstick: Yardstick, size: Size, seed: int, co
 def _fewest_columns(
     trials: Trials, rankings: list[Ranking], budget: Budget, tolerance: float, context: Context
 ) -> tuple[Trial, list[Trial]]:
-    """Bisect for the fewest top columns that hold up against the best trial so far. Also gives those tried."""
+    """Bisect for the fewest top columns that hold up against the best so far. Gives all trials too."""
     table, most_rows = (
         trials.table,
         min(_COLUMN_ROWS, trials.most_rows // 4 if trials.is_sampled else _COLUMN_ROWS),
@@ -176,7 +176,7 @@ def _fewest_rows(
 
 
 def _growing(trials: Trials, narrowed: Trial, last: int, redoes: bool, context: Context) -> Iterator[Trial]:
-    """Grow a selection in every fold, and score every second size. One that will be redone is scaled to its fold."""
+    """Grow a selection in every fold, and score every second size."""
     table, goal = trials.table, Goal.of(trials.metric, trials.pools[0].table)
     sizes = schedule(_first_size(table, last), last)
     with context.progress("Growing the selection", len(sizes) + 1) as advance:

@@ -83,7 +83,7 @@ class Trials:
         return self.metric.gain(trial.score, over.score)
 
     def holds_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
-        """Whether the trial loses no more than is allowed, nor twice that if it was lucky by a standard error."""
+        """Whether the trial loses no more than is allowed, nor twice that with a standard error added."""
         loss = max(self.metric.loss(against.score.value), _LEAST_LOSS * self.metric.loss(self._guess.value))
         checks = [(self.gain(trial, against), tolerance * loss)]
         if trial.watched and against.watched:

@@ -35,7 +35,7 @@ class SelectResult:
     verdict
         Whether the result helps, ties or hurts on held-out rows; ``None`` if that was not checked.
     sifting
-        Sift's path, its metric, the worth of the kept columns and the training times; other methods have none.
+        Sift's path, its metric, the worth of the kept columns and the training times.
     findings
         What to know about the table and the result.
     """
@@ -191,7 +191,7 @@ def select_table(
 ) -> SelectResult:
     """`select` for an encoded table."""
     if selector._reading()["task"] is Task.CLASSES:
-        table.require_classes(type(selector).__name__)
+        table.require_classes("Sift for 1-NN" if isinstance(selector, Sifter) else type(selector).__name__)
     check_suits(yardstick.learner, table)
     yardstick.metric(table)
     context.report(*label_findings(table))
