@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from tabsift.labels.members.bins import Bins
+from tabsift.labels.members.bins import ByteCodes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.booster import Effort, boost
@@ -38,7 +38,7 @@ class Ranking(NamedTuple):
 def rank_columns(pool: Pool, context: Context) -> Ranking:
     """Recursive elimination by out-of-bag gain, so that a column inherits from its dropped twins."""
     known = pool.encoded.take(pool.sample(_MOST_ROWS))
-    codes, rng = Bins(known).codes(known), np.random.default_rng(pool.seed)
+    codes, rng = ByteCodes(known).codes(known), np.random.default_rng(pool.seed)
     order, n_alive, rounds = np.arange(pool.table.n_columns), pool.table.n_columns, []
     while n_alive > 2 or not rounds:
         alive = np.sort(order[:n_alive])
@@ -91,7 +91,7 @@ def _stand_ins(table: Table, kept: Ints) -> Ints:
 
 def _levels(table: Table) -> Ints:
     """Cells as a few levels: the commonest categories, or quantiles."""
-    levels = Bins(table).codes(table).astype(np.intp)
+    levels = ByteCodes(table).codes(table).astype(np.intp)
     for column in np.flatnonzero(~table.schema.is_category & (levels.max(axis=0) >= _LEVELS)):
         codes = levels[:, column]
         levels[:, column] = np.searchsorted(np.sort(codes), codes) * _LEVELS // len(codes)

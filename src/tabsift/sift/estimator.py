@@ -93,19 +93,13 @@ class Sifter(Selector):
         if tolerance is None and self.only == "rows" and budget.rows < table.n_rows:
             tolerance = 0.0
         if is_one_nn(yardstick.learner):
-            from tabsift.sift.prototypes.choice import choose
-            from tabsift.sift.prototypes.path import prototype_path
+            from tabsift.sift.prototypes import sift_prototypes
 
-            chosen, path = choose(
-                prototype_path(table, budget, seed, context),
-                0.01 if tolerance is None else tolerance,
-                budget,
-                context,
-            )
-            return Sifting(
-                chosen.selection,
-                [Step(*s.selection.size, s.error, 1 - s.error, chosen=s is chosen) for s in path],
-            )
+            chosen, path = sift_prototypes(table, budget, tolerance, seed, context, self.only, yardstick)
+            steps = [
+                Step(*step.selection.size, step.error, 1 - step.error, chosen=step is chosen) for step in path
+            ]
+            return Sifting(chosen.selection, steps)
         with no_warnings:
             return search(table, yardstick, budget, tolerance, self.only, seed, context)
 
@@ -113,10 +107,14 @@ class Sifter(Selector):
         return self.sift(table, context).selection
 
     def repeat(self, table: Table, context: Context, size: Size) -> Selection:
-        if is_one_nn(self._yardstick().learner):
-            return self.select(table, context)
+        yardstick, seed = self._yardstick(), as_seed(self.random_state)
+        if is_one_nn(yardstick.learner):
+            from tabsift.sift.prototypes import repeat_prototypes
+
+            budget = Budget.of(table, self.max_rows, self.max_columns)
+            return repeat_prototypes(table, budget, self.tolerance, seed, context, size, self.only, yardstick)
         with no_warnings:
-            return search_at_size(table, self._yardstick(), size, as_seed(self.random_state), context)
+            return search_at_size(table, yardstick, size, seed, context)
 
     def _fit_table(self, table: Table, context: Context) -> Selection:
         sifting = self.sift(table, context)

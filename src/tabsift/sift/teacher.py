@@ -3,7 +3,7 @@
 import numpy as np
 
 from tabsift.evaluation import fold_numbers
-from tabsift.labels.members.bins import Bins
+from tabsift.labels.members.bins import ByteCodes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.booster import Booster, Effort, boost
@@ -26,7 +26,7 @@ class Teacher:
         self._pool, self._features = pool, pool.features(columns)
         sample = pool.sample(_MOST_ROWS)
         known = pool.encoded.take(sample, self._features)
-        self._bins = Bins(known)
+        self._bins = ByteCodes(known)
         codes, folds = self._bins.codes(known), _folds(pool.table, pool.seed)
 
         def fit(fold: int) -> Booster:
