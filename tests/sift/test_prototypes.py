@@ -7,9 +7,9 @@ from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_lo
 from tabsift.evaluation import Yardstick
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.prototypes import Step, repeat_prototypes, sift_prototypes
+from tabsift.sift.prototypes import Step, sift_prototypes
 from tabsift.sift.prototypes.choice import choose
-from tabsift.table import Roles, Selection, Size, learn_table
+from tabsift.table import Roles, Selection, learn_table
 from tests.tables import awkward_frame
 
 
@@ -94,11 +94,10 @@ def test_only_one_side_shrinks(only):
     assert (size.rows == table.n_rows, size.columns == table.n_columns) == (only == "columns", only == "rows")
 
 
-def test_a_fold_selects_at_the_size_that_was_written():
+def test_every_step_can_be_made_again():
     table = learn_table(*tight_clusters(500))
-    for like in (Size(500, 8), Size(90, 8), Size(15, 2)):
-        kept = repeat_prototypes(table, Budget(), None, 0, Context(), like)
-        assert 0.5 < len(kept.rows) / like.rows < 2.5 and (like.rows < 500 or kept.size == like)
+    for step in sifted(table)[1][::5]:
+        assert np.array_equal(step.repeat(table, Context(), step.selection.size).rows, step.selection.rows)
 
 
 def test_the_verdict_describes_the_result_that_it_names():
@@ -131,7 +130,7 @@ def test_tiny_tables(n_rows):
 
 def test_halving_the_rows_may_cost_the_tolerance_but_never_hurts():
     def step(n_rows, error, hurts=False):
-        return Step(Selection.of(range(n_rows), [0]), error, error, hurts)
+        return Step(Selection.of(range(n_rows), [0]), error, error, hurts, None)
 
     path = [step(5, 0.1, hurts=True), step(10, 0.115), step(20, 0.1), step(40, 0.095), step(800, 0.11)]
     assert [path.index(choose(path, tolerance, Budget())) for tolerance in (0, 0.01, 0.02)] == [3, 2, 1]

@@ -1,6 +1,6 @@
 """Prototypes and columns for 1-NN."""
 
 from tabsift.sift.prototypes.choice import Step
-from tabsift.sift.prototypes.selecting import repeat_prototypes, sift_prototypes
+from tabsift.sift.prototypes.selecting import sift_prototypes
 
-__all__ = ["Step", "repeat_prototypes", "sift_prototypes"]
+__all__ = ["Step", "sift_prototypes"]

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from tabsift.evaluation.judging import Repeat
 from tabsift.sift.budget import Budget
 from tabsift.table import Selection
 
@@ -21,12 +22,15 @@ class Step:
         How far the user's metric is from perfect. For accuracy, it is the error.
     hurts
         Whether a verdict on these rows would say so.
+    repeat
+        Makes the same kind of selection in a verdict's fold.
     """
 
     selection: Selection
     error: float
     loss: float
-    hurts: bool = False
+    hurts: bool
+    repeat: Repeat
 
 
 def choose(path: list[Step], tolerance: float, budget: Budget, by_columns: bool = False) -> Step:

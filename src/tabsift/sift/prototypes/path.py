@@ -10,7 +10,7 @@ from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
 from tabsift.sift.prototypes.guide import Guide
 from tabsift.sift.prototypes.pricing import Pricing
-from tabsift.table import Selection, Table
+from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
 
 #: The audit sees more rows than the search, since it learns more from them for less.
@@ -49,6 +49,13 @@ class PathMaker:
                 for selection in self._prototypes(guide, sample_size(table.n_rows), rng, context)
             ]
         return [*found, table.everything]
+
+    def again(self, place: int, table: Table, context: Context, size: Size) -> Selection:
+        """One kind of selection from another table.
+
+        The kind gives the size. `size` would mislead, since fewer rows need hardly fewer prototypes.
+        """
+        return self(table, context)[place]
 
     def _prototypes(
         self, guide: Guide, size: int, rng: np.random.Generator, context: Context

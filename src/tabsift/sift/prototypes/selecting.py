@@ -1,6 +1,6 @@
 """Validate the path of selections for 1-NN, and choose a step of it."""
 
-import math
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
 from tabsift.sift.prototypes.choice import TOLERANCE, Step, choose
 from tabsift.sift.prototypes.path import PathMaker, pool_size
-from tabsift.table import Selection, Size, Table
+from tabsift.table import Selection, Table
 
 _ONE_NN = Yardstick("1nn")
 #: Small tables need more folds, so that each trains on nearly everything.
@@ -40,32 +40,15 @@ def sift_prototypes(
         cv=yardstick.cv,
         repeats=min(max(1, round(_HELD_OUT_WANTED / table.n_rows)), _MOST_REPEATS),
     )
-    steps = validated_steps(folds, _path_maker(budget, only, metric, seed), metric, context)
+    # Every other metric of classes looks past the commonest one.
+    make_path = PathMaker(budget, only, balanced=metric.name != "accuracy", seed=seed)
+    steps = validated_steps(folds, make_path, metric, context)
     chosen = choose(steps, TOLERANCE if tolerance is None else tolerance, budget, only == "columns")
     if chosen.hurts:
         context.note("Within these limits, Sift found no selection as good as the untouched table.")
     if (pooled := pool_size(table.n_rows)) < table.n_rows and len(chosen.selection.rows) < table.n_rows:
         context.note(f"Sift drew its selection from a sample of {pooled:,} rows or fewer.")
     return chosen, [*sorted(steps[:-1], key=lambda step: step.selection.size), steps[-1]]
-
-
-def repeat_prototypes(
-    table: Table,
-    budget: Budget,
-    tolerance: float | None,
-    seed: int,
-    context: Context,
-    like: Size,
-    only: str | None = None,
-    yardstick: Yardstick = _ONE_NN,
-) -> Selection:
-    """The selection from this table that is nearest in size to `like`. Nothing is validated."""
-
-    def unlikeness(selection: Selection) -> float:
-        return sum(abs(math.log(ours / theirs)) for ours, theirs in zip(selection.size, like, strict=True))
-
-    path = _path_maker(budget, only, yardstick.metric(table), seed)(table, context)
-    return min(filter(budget.allows, path), key=unlikeness)
 
 
 def validated_steps(folds: Folds, make_path: PathMaker, metric: Metric, context: Context) -> list[Step]:
@@ -97,11 +80,7 @@ def validated_steps(folds: Folds, make_path: PathMaker, metric: Metric, context:
             error=1 - METRICS["accuracy"].measure(truth, predicted).value,
             loss=metric.loss(metric.measure(truth, predicted).value),
             hurts=hurts(truth, metric, predictions[-1], predicted),
+            repeat=partial(make_path.again, place),
         )
-        for selection, predicted in zip(path, predictions, strict=True)
+        for place, (selection, predicted) in enumerate(zip(path, predictions, strict=True))
     ]
-
-
-def _path_maker(budget: Budget, only: str | None, metric: Metric, seed: int) -> PathMaker:
-    # Every other metric of classes looks past the commonest one.
-    return PathMaker(budget, only, metric.name != "accuracy", seed)
