@@ -97,9 +97,10 @@ class Sifter(Selector):
 
             chosen, path = sift_prototypes(table, budget, tolerance, seed, context, self.only, yardstick)
             steps = [
-                Step(*step.selection.size, step.error, 1 - step.error, chosen=step is chosen) for step in path
+                Step(*step.selection.size, step.error, step.score, step.margin, chosen=step is chosen)
+                for step in path
             ]
-            return Sifting(chosen.selection, steps)
+            return Sifting(chosen.selection, steps, yardstick.metric(table), repeat=chosen.repeat)
         with no_warnings:
             return search(table, yardstick, budget, tolerance, self.only, seed, context)
 
@@ -109,10 +110,7 @@ class Sifter(Selector):
     def repeat(self, table: Table, context: Context, size: Size) -> Selection:
         yardstick, seed = self._yardstick(), as_seed(self.random_state)
         if is_one_nn(yardstick.learner):
-            from tabsift.sift.prototypes import repeat_prototypes
-
-            budget = Budget.of(table, self.max_rows, self.max_columns)
-            return repeat_prototypes(table, budget, self.tolerance, seed, context, size, self.only, yardstick)
+            return self.select(table, context)
         with no_warnings:
             return search_at_size(table, yardstick, size, seed, context)
 

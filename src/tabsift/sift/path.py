@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tabsift.evaluation import METRICS, Metric
+from tabsift.evaluation.judging import Repeat
 from tabsift.table import Selection
 
 
@@ -49,6 +50,8 @@ class Sifting:
         The kept columns with their ``worth`` and what each ``stands_in_for``, if columns were ranked.
     seconds
         ``None`` if the learner was too slow to be trained on the untouched table.
+    repeat
+        How a verdict's fold makes the same kind of selection, where its size would not say.
     """
 
     selection: Selection
@@ -56,6 +59,7 @@ class Sifting:
     metric: Metric = METRICS["accuracy"]
     columns: pd.DataFrame | None = None
     seconds: Seconds | None = None
+    repeat: Repeat | None = None
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each step."""

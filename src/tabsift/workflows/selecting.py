@@ -202,7 +202,8 @@ def select_table(
     else:
         sifting = selector.sift(table, context)
         selection = sifting.selection
-    verdict = judge(table, selection, selector.repeat, yardstick, context, seed) if check else None
+    repeat = (sifting and sifting.repeat) or selector.repeat
+    verdict = judge(table, selection, repeat, yardstick, context, seed) if check else None
     return SelectResult(table, selection, sifting, verdict, context.findings)
 
 

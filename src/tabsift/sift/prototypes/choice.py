@@ -18,8 +18,9 @@ class Step:
     ----------
     error
         The weighted share of rows whose given label was not predicted.
-    loss
-        How far the user's metric is from perfect. For accuracy, it is the error.
+    score, margin, loss
+        The user's metric, the margin of its difference from the untouched table's, and how far it is from
+        perfect.
     hurts
         Whether a verdict on these rows would say so.
     repeat
@@ -28,6 +29,8 @@ class Step:
 
     selection: Selection
     error: float
+    score: float
+    margin: float
     loss: float
     hurts: bool
     repeat: Repeat

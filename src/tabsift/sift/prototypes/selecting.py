@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from tabsift.evaluation import METRICS, Fold, Folds, Metric, Yardstick, make_folds
+from tabsift.evaluation import Fold, Folds, Metric, Yardstick, make_folds
 from tabsift.evaluation.verdict import hurts
 from tabsift.learners import Predictions, train
 from tabsift.runtime.context import Context
@@ -74,13 +74,16 @@ def validated_steps(folds: Folds, make_path: PathMaker, metric: Metric, context:
     else:
         path = make_path(table, context)
     truth, predictions = folds.truth, [Predictions.joined(parts) for parts in zip(*by_fold, strict=True)]
+    scores = [metric.measure(truth, predicted) for predicted in predictions]
     return [
         Step(
-            selection,
-            error=1 - METRICS["accuracy"].measure(truth, predicted).value,
-            loss=metric.loss(metric.measure(truth, predicted).value),
+            path[place],
+            error=float(truth.weights @ (predicted.values != truth.y)),
+            score=scores[place].value,
+            margin=(scores[place] - scores[-1]).margin,
+            loss=metric.loss(scores[place].value),
             hurts=hurts(truth, metric, predictions[-1], predicted),
             repeat=partial(make_path.again, place),
         )
-        for place, (selection, predicted) in enumerate(zip(path, predictions, strict=True))
+        for place, predicted in enumerate(predictions)
     ]
