@@ -56,12 +56,12 @@ def test_an_audit_of_a_thousand_classes():
 
 
 def test_an_audit_of_long_cells_that_grow_when_escaped():
-    cells = {f"c{at}": [f"{'<' * 600}{(row + at) % 3}" for row in range(600)] for at in range(6)}
+    cells = {f"c{at}": [f"{'<' * 6000}{(row + at) % 3}" for row in range(600)] for at in range(6)}
     pd.DataFrame(cells).assign(label=["a", "b"] * 300).to_csv("long.csv", index=False)
     source = read_source("long.csv", ReadOptions())
     left_out = small(audit_page(doubting(source.table, every=1), Context(), source).render())
     assert "of 600 suspects" in left_out
-    assert "cuts long or many quoted cells" in left_out
+    assert "Cells are cut at 5,000 characters" in left_out
 
 
 def test_a_selection_from_a_million_rows():

@@ -12,6 +12,7 @@ from tabsift.runtime.errors import InputError
 COMMANDS = (
     "inspect",
     "audit",
+    "review",
     "apply",
     "select",
     "reduct",

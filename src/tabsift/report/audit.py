@@ -1,23 +1,34 @@
-"""The report of an audit."""
+"""The report of an audit, as a file or as the page of a served review."""
+
+from __future__ import annotations
 
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tabsift.evaluation import Verdict
 from tabsift.io import Source
+from tabsift.io.formats import EXTENSIONS
 from tabsift.labels import Audit
 from tabsift.report.figures import bars, confusion
-from tabsift.report.page import Fact, Page, subject_of
-from tabsift.report.queue import review_queue
-from tabsift.report.text import clip, share
+from tabsift.report.outlook import outlook
+from tabsift.report.page import Page, subject_of
+from tabsift.report.queue import MOST_CASES, Cases, Json
+from tabsift.report.text import clip
+from tabsift.review import Decision
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted, listing
 from tabsift.table.cells import category_text
 
+if TYPE_CHECKING:
+    from tabsift.review.session import Session
+
 _MOST_CONFLICTS = 10
+#: How many rows a page lists when none is flagged, and how many a served page holds ahead of its reviewer.
+_QUEUED = 50
 
 
 def audit_page(
@@ -27,65 +38,130 @@ def audit_page(
     listed: Ints | None = None,
     verdict: Verdict | None = None,
 ) -> Page:
-    """The report, with a queue of the `listed` rows, by default the suspects."""
-    table, n_flagged = found.table, int(found.flagged.sum())
-    name = source.name if source else ""
-    page = Page("audit", subject_of(name, table.schema.target.name), notes=list(found.notes))
-    page.headline, page.lead = _conclusion(found)
+    """The report, with a queue of the `listed` rows: by default the suspects, or else the most doubtful."""
+    page, cases = _page(found, source)
+    page.headline = _headline(found)
     if verdict is not None:
         page.lead.append(f"Dropping the flagged rows was checked by {verdict.protocol}. {verdict.sentence}")
-    page.facts = [
-        Fact("Flagged", f"{n_flagged:,}", f"{share(n_flagged / table.n_rows)} of the labels"),
-        Fact(
-            "Noise rate",
-            share(found.noise_rate) if found.conclusive else "Unknown",
-            "estimated share of wrong labels",
-        ),
-        Fact("Ambiguous", f"{found.ambiguous.sum():,}", "borderline, and left alone"),
-        Fact("Conflicts", f"{len(found.conflicts):,}", "sets of equal rows, labelled apart"),
-    ]
     listed = found.suspects if listed is None else listed
-    queue = review_queue(page, found, listed, source, context)
-    page.script = "review.js" if queue["suspects"] else None
-    moves = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
-    np.add.at(moves, (table.labels, found.by_class.suggested), 1)
-    importance = found.assessment.importance
-    page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
-    file = Path(name).name if Path(name).suffix else "TABLE.csv"
-    download = f"{Path(file).stem}-review.csv"
-    page.parts = {
-        "queue": queue,
-        "unqueued": len(listed) - len(queue["suspects"]),
-        "download": download,
-        "command": source and _apply_command(file, download),
-        "confusion": confusion(page, table.schema.classes, moves) if n_flagged else None,
-        "importance": bars(page, "The chart of columns", "column", table.schema.names, importance, most=8),
-        "conflicts": [listing(found.positions[rows].tolist()) for rows in found.conflicts[:_MOST_CONFLICTS]],
+    queue = found.queue(min(len(listed), MOST_CASES) or _QUEUED)
+    listed = listed if len(listed) else queue.rows
+    # A row that the ranking would list anyway is no spot check.
+    is_spot = np.isin(listed, queue.rows[queue.spot_checks]) & ~np.isin(listed, found.ranking[: len(listed)])
+    shown = cases.of(found, listed, is_spot, context)
+    which = "the first. Its download holds the same rows, and `tabsift audit --suspects` lists them all"
+    page.shows("The queue", len(shown), len(listed), "suspect", which)
+
+    file = Path(source.name).name if source and Path(source.name).suffix else "TABLE.csv"
+    saved = f"{Path(file).stem}-review.csv"
+    page.parts |= {
+        "queue": cases.frame(_answered(found)) | {"cases": shown, "file": saved, "served": False},
+        "unqueued": len(listed) - len(shown),
+        "apply": source and apply_command(file, saved),
+        "resume": source and _command("review", file, "--save", saved),
     }
     return page
 
 
-def _conclusion(found: Audit) -> tuple[str, list[str]]:
-    if not found.conclusive:
-        return "The labels cannot be judged from these columns", [found.headline]
+def served_page(session: Session) -> Page:
+    """The page of a review in progress, with its latest decisions ahead of the rows to come."""
+    (decided, found), source, saved = session.learned(), session.source, session.path.name
+    page, cases = _page(session.first, source)
+    page.headline, page.facts = f"Review the labels of {counted(found.table.n_rows, 'row')}", outlook(found)
+    latest = source.positions.searchsorted(list(decided))[::-1]
+    earlier = cases.of(session.first, latest, np.zeros(len(latest), dtype=bool), Context())[::-1]
+    shown = [*earlier, *cases.of(found, *found.queue(_QUEUED), Context())]
+    page.parts |= {
+        "queue": cases.frame(decided) | {"cases": shown, "file": saved, "served": True},
+        "unqueued": 0,
+        "apply": apply_command(source.name, str(session.path)),
+    }
+    return page
+
+
+def served_queue(session: Session, skipped: int) -> Json:
+    """The rows to come under the saved decisions, for a reviewer who has passed over so many."""
+    decided, found = session.learned()
+    cases = Cases(session.source, session.first, Page("audit", ""))
+    return {
+        "cases": cases.of(found, *found.queue(min(skipped + _QUEUED, MOST_CASES)), Context()),
+        "decisions": cases.decisions(decided),
+        "facts": outlook(found),
+    }
+
+
+def apply_command(file: str, review: str) -> str:
+    """The command that carries out a review, and writes the table in its own format."""
+    table = Path(file.removesuffix(".gz"))
+    suffix = table.suffix if table.suffix.lower() in EXTENSIONS else ".csv"
+    return _command(
+        "apply", file, review, "--output", str(table.with_name(f"{table.stem}-corrected{suffix}"))
+    )
+
+
+def _command(name: str, *words: str) -> str:
+    safe = (f"./{word}" if word.startswith("-") and "." in word else word for word in words)
+    return shlex.join(["tabsift", name, *safe])
+
+
+def _page(found: Audit, source: Source | None) -> tuple[Page, Cases]:
+    """All that is the same in a file and on a served page."""
+    table = found.table
+    subject = subject_of(source.name if source else "", table.schema.target.name)
+    page = Page("audit", subject, lead=_lead(found), facts=outlook(found), notes=list(found.notes))
+    page.script, cases = "review.js", Cases(source, found, page)
+    page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
+    page.parts = {
+        "confusion": None,
+        "importance": bars(
+            page, "The chart of columns", "column", table.schema.names, found.importance, most=8
+        ),
+        "conflicts": [cases.conflict(rows) for rows in found.conflicts[:_MOST_CONFLICTS]],
+    }
+    if found.confusions:
+        moves = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
+        np.add.at(moves, (table.labels, found.by_class.suggested), 1)
+        page.parts["confusion"] = confusion(page, table.schema.classes, moves)
+    return page, cases
+
+
+def _headline(found: Audit) -> str:
     n_flagged, labels = int(found.flagged.sum()), counted(found.table.n_rows, "label")
-    lead = []
+    if n_flagged:
+        return f"The other columns contradict {n_flagged:,} of {labels}"
+    if not found.conclusive:
+        return "The labels cannot be judged from these columns"
+    return f"None of the {labels} is {'still ' if found.answers else ''}flagged"
+
+
+def _lead(found: Audit) -> list[str]:
+    if not found.flagged.any():
+        lead = ["The queue lists the most doubtful rows all the same, since only a review can settle them."]
+        if not found.conclusive:
+            lead.insert(0, found.headline)
+    else:
+        lead = [
+            "A label that the other columns contradict may be a mistake, or a true record of a rare event."
+        ]
     if found.confusions:
         worst = found.confusions[0]
         given, suggested = (clip(category_text(label), 40) for label in (worst.given, worst.suggested))
-        lead.append(
-            f"The commonest mistake is “{given}” where “{suggested}” fits, in {counted(worst.rows, 'row')}."
-        )
+        lead[0] += f" Most often, in {counted(worst.rows, 'row')}, “{given}” looks like “{suggested}”."
     if found.leaks:
         lead.append(
             f"Likely leaks, which give the label away: {listing([clip(name) for name in found.leaks])}."
         )
-    if not n_flagged:
-        return f"None of the {labels} looks wrong", lead
-    return f"{n_flagged:,} of {labels} {'is' if n_flagged == 1 else 'are'} probably wrong", lead
+    return lead
 
 
-def _apply_command(file: str, download: str) -> str:
-    names = (file, download, f"{Path(file).stem}-corrected.csv")
-    table, review, output = (f"./{name}" if name.startswith("-") else name for name in names)
-    return shlex.join(["tabsift", "apply", table, review, "--output", output])
+def _answered(found: Audit) -> dict[int, Decision]:
+    """The answers that an audit has learned from, as decisions."""
+    as_label = float if found.table.is_numeric else category_text
+    return {
+        position: Decision("drop")
+        if answer is None
+        else Decision("relabel", as_label(answer))
+        if found.corrected[found.positions.searchsorted(position)]
+        else Decision("keep")
+        for position, answer in found.answers.items()
+    }

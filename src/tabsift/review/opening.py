@@ -1,6 +1,6 @@
 """A table together with its reviews, read as it was when they were made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -53,19 +53,33 @@ def open_reviewed(
 
 
 def _source(review: Review, options: ReadOptions, read: Callable[[ReadOptions], Source]) -> Source:
-    try:
-        source = read(options)
-    except InputError as error:
+    """The table under the reading that spells its labels most like the review."""
+    sources, errors = [], []
+    for reading in _readings(review, options):
+        try:
+            source = read(reading)
+        except InputError as error:
+            errors.append(error)
+            continue
+        review.check_table(source)
+        if review.stamp.version > 1 or source.table.is_numeric or not _respelled(review, source):
+            return source
+        sources.append(source)
+    if not sources:
         raise InputError(
-            f"{error} The review {review.name} is for a table labelled by {review.stamp.target!r}."
-        ) from error
-    review.check_table(source)
-    is_open = review.stamp.version == 1 and not (options.keep_case or options.merge_case)
-    if not is_open or source.table.is_numeric or not _respelled(review, source):
-        return source
-    # Version 1 carries no options, but its labels show whether letter case kept the classes apart.
-    others = (read(replace(options, keep_case=True)), read(replace(options, merge_case=True)))
-    return min((source, *others), key=lambda other: _respelled(review, other))
+            f"{errors[0]} The review {review.name} is for a table labelled by {review.stamp.target!r}."
+        ) from errors[0]
+    return min(sources, key=lambda source: _respelled(review, source))
+
+
+def _readings(review: Review, options: ReadOptions) -> Iterator[ReadOptions]:
+    """Version 1 carries no options, so it may have been made with any of those that shape the classes."""
+    yield options
+    if review.stamp.version == 1:
+        if not (options.keep_case or options.merge_case):
+            yield replace(options, keep_case=True)
+            yield replace(options, merge_case=True)
+        yield replace(options, categorical=(*options.categorical, review.stamp.target))
 
 
 def _respelled(review: Review, source: Source) -> int:
