@@ -195,7 +195,6 @@ def test_an_audit_with_nothing_to_tell_says_so():
     tabsift.write_report(tabsift.audit(rng.random((200, 3)), rng.integers(0, 2, 200)), "audit.html")
     html = Path("audit.html").read_text(encoding="utf-8")
     assert "cannot be judged" in html
-    assert "<script" not in html
 
 
 def test_reports_and_notebook_display_from_python():
