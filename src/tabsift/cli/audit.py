@@ -10,31 +10,53 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import ReadingCommand, open_source, reading_options
+from tabsift.cli.reading import ReadingCommand, reading_options
 from tabsift.runtime.errors import InputError, counted, listing, suggestion
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions, Source
-    from tabsift.labels import Audit
+    from tabsift.labels import Audit, Queue
+    from tabsift.runtime.findings import Finding
 
 _SHOWN_ROWS = 10
 _SHOWN_FINDINGS = 5
+#: The least length of a queue that goes beyond the flagged rows.
+_QUEUED_ROWS = 50
 
 
 @click.command("audit", cls=ReadingCommand)
 @options.file
-@options.output_path(
-    "--suspects", "Write the flagged rows, ranked, for review and `tabsift apply`.", "REVIEW.csv"
+@options.output_path("--suspects", "Write the rows to review, ranked, for `tabsift apply`.", "REVIEW.csv")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="List N rows to review, flagged or not.")
+@click.option(
+    "--reviewed",
+    "reviews",
+    type=click.Path(dir_okay=False, path_type=Path),
+    multiple=True,
+    metavar="REVIEW",
+    help="Learn from the decisions in this review. May be repeated.",
 )
 @click.option(
-    "--top", type=click.IntRange(1), metavar="N", help="List the N most doubtful rows, flagged or not."
+    "--fail-above",
+    type=click.FloatRange(0, 1),
+    metavar="RATE",
+    help="Exit 1 if the noise rate is above this share, such as 0.05.",
 )
-@options.output_path("--output", "Write the table less the flagged rows.")
+@options.output_path(
+    "--output", "Write the table less the flagged rows, if held-out rows show that it helps."
+)
 @options.report
-@options.for_classifier("judged_for", "The classifier that will learn from --output, for its check.")
+@click.option(
+    "--for",
+    "judged_for",
+    type=options.CLASSIFIERS,
+    default="boosting",
+    show_default=True,
+    help="The model that will learn from --output, for its check.",
+)
 @options.metric
 @options.test
-@click.option("--no-check", is_flag=True, help="Skip the held-out check of --output.")
+@click.option("--no-check", is_flag=True, help="Drop the flagged rows from --output without the check.")
 @click.option(
     "--classifier", type=options.CLASSIFIERS, help="Judge labels by this model instead of the built-in panel."
 )
@@ -46,6 +68,8 @@ def command(
     file: Path,
     suspects: Path | None,
     top: int | None,
+    reviews: tuple[Path, ...],
+    fail_above: float | None,
     output: Path | None,
     report: Path | None,
     judged_for: str,
@@ -61,67 +85,107 @@ def command(
     as_json: bool,
     reading: ReadOptions,
 ) -> None:
-    """Rank the labels that are probably wrong, and say why.
+    """Rank the labels that the other columns contradict, and say why.
 
-    If the columns say too little to tell mistakes from chance, it says so and flags nothing.
+    Such a label is a mistake or a rare event, and only a review can tell which. Where chance explains the
+    labels, nothing is flagged, and the rows are ranked all the same.
     """
     import numpy as np
 
     from tabsift.cli.held_out import open_test
     from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
-    from tabsift.cli.terminal import show_json, tell
+    from tabsift.cli.terminal import show, show_json, tell
     from tabsift.cli.verdict import show_verdict
     from tabsift.evaluation import Yardstick
     from tabsift.labels import audit_table
     from tabsift.labels.classes import LEAST_CLASS
-    from tabsift.review import write_review
-    from tabsift.workflows.cleaning import judge_cleaning
+    from tabsift.review import open_reviewed, write_review
+    from tabsift.workflows.cleaning import clean
 
-    model = _configured(classifier, parameters)
-    check_outputs({"table": file}, force, output=output, suspects=suspects, report=report)
-    source = open_source(str(file), reading)
-    if source.table.class_counts.max() < LEAST_CLASS:
+    inputs = {"table": file, "test table": test} | {f"review {path}": path for path in reviews}
+    check_outputs(
+        {n: p for n, p in inputs.items() if p}, force, output=output, suspects=suspects, report=report
+    )
+    source, decided = open_reviewed(file, reading, reviews, new_classes=output is None)
+    for finding in source.findings:
+        tell(str(finding))
+    model = _configured(classifier, parameters, source.table.is_numeric)
+    if not source.table.is_numeric and source.table.class_counts.max() < LEAST_CLASS:
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
 
     with running(jobs, scheduler, source.findings) as context, _blaming(parameters):
-        found = audit_table(source.table, context, seed, model)
-        listed = found.suspects if top is None else found.ranking[:top]
         yardstick = Yardstick(judged_for, metric, test=open_test(test, source, reading, context))
-        verdict = judge_cleaning(found, model, yardstick, context, seed) if output and not no_check else None
+        yardstick.metric(source.table)
+        found = audit_table(source.table, context, seed, model).reviewed(decided.answers)
+        queue = _listed(found, top)
+        cleaning = clean(found, yardstick, context, seed, not no_check, model) if output else None
+        verdict = cleaning.verdict if cleaning else None
+        dropped = sorted([*decided.drop, *found.positions[cleaning.dropped].tolist()]) if cleaning else []
         if suspects:
-            write_review(suspects, source, found, listed, context, force)
+            write_review(suspects, source, found, queue.rows, context, force)
         if output:
-            kept = np.delete(np.arange(source.n_rows), source.positions[found.flagged])
-            source.write(output, kept, force=force)
+            kept = np.delete(np.arange(source.n_rows), dropped)
+            source.write(output, kept, relabel=decided.relabel, force=force)
         if report:
             from tabsift.report import audit_page
 
-            save_report(audit_page(found, context, source, listed, verdict), report, force)
+            page = audit_page(found, context, source, queue.rows, verdict)
+            page.lead += [cleaning.sentence] if cleaning else []
+            save_report(page, report, force)
 
     if as_json:
-        show_json(_as_dict(source, found) | {"verdict": verdict and verdict.to_dict()})
+        done = {
+            "verdict": verdict and verdict.to_dict(),
+            "dropped": dropped,
+            "cleaning": cleaning and cleaning.sentence,
+        }
+        show_json(_as_dict(source, found, queue, context.findings) | done)
     else:
-        _show(found, listed[: _SHOWN_ROWS if suspects or top is None else top])
-        if verdict:
+        _show(found, found.ranking[: min(len(queue.rows), _SHOWN_ROWS if suspects or top is None else top)])
+        if verdict and found.flagged.any():
             show_verdict(verdict)
+        if cleaning:
+            show(f"\n{cleaning.sentence}", bold=True)
     if suspects:
-        tell(f"Wrote {counted(len(listed), 'row')} to {suspects}.")
-        tell("Fill in its decision column with keep, relabel or drop, then run `tabsift apply`.")
+        drawn = found.positions[queue.rows[queue.spot_checks]].tolist()
+        tell(f"Wrote {counted(len(queue.rows), 'row')} to {suspects}.")
+        if drawn:
+            tell(
+                f"Among them are random spot checks, which reveal the real noise rate: rows {listing(drawn)}."
+            )
+        tell("Fill in its decision column with keep, relabel or drop.")
+        tell("Then run `tabsift apply`, or `tabsift audit --reviewed` to learn from the decisions.")
     if output:
-        tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.")
-    if not found.conclusive:
-        tell("The audit was inconclusive, so wrong labels may remain. --top N lists the most doubtful rows.")
+        reviewed = f" The review relabelled {len(decided.relabel):,} and dropped {len(decided.drop):,}."
+        tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.{reviewed * bool(reviews)}")
+    if not found.conclusive and found.progress is None:
+        tell("The audit was inconclusive, so wrong labels may remain. `tabsift review` can find them.")
+    if fail_above is not None and found.noise_rate > fail_above:
+        tell(f"Failed: the noise rate of {found.noise_rate:.2%} is above {fail_above:.2%}.")
+        click.get_current_context().exit(1)
 
 
-def _configured(classifier: str | None, parameters: dict[str, Any]) -> Any:
+def _listed(found: Audit, top: int | None) -> Queue:
+    """The flagged rows, or the `top` ones. With answers, or with no flag, a queue with spot checks."""
+    import numpy as np
+
+    from tabsift.labels import Queue
+
+    if found.answers or not (top or len(found.suspects)):
+        return found.queue(top or max(len(found.suspects), _QUEUED_ROWS))
+    rows = found.ranking[: top or len(found.suspects)]
+    return Queue(rows, np.zeros(len(rows), dtype=bool))
+
+
+def _configured(classifier: str | None, parameters: dict[str, Any], numeric: bool) -> Any:
     from tabsift.learners import resolve_learner
 
     if not parameters:
         return classifier
     if classifier is None:
         raise InputError("--param sets parameters of --classifier. The built-in panel has none.")
-    model = resolve_learner(classifier)
+    model = resolve_learner(classifier, numeric)
     known = model.get_params(deep=False)
     for name in parameters:
         if name not in known:
@@ -140,7 +204,7 @@ def _blaming(parameters: dict[str, Any]) -> Iterator[None]:
         raise InputError(f"The classifier cannot run with this --param: {error}") from error
 
 
-def _as_dict(source: Source, found: Audit) -> dict[str, Any]:
+def _as_dict(source: Source, found: Audit, queue: Queue, findings: list[Finding]) -> dict[str, Any]:
     positions = source.positions
     return {
         "target": source.target,
@@ -155,7 +219,11 @@ def _as_dict(source: Source, found: Audit) -> dict[str, Any]:
         "confusions": [confusion._asdict() for confusion in found.confusions],
         "conflicts": [positions[rows] for rows in found.conflicts],
         "leaks": found.leaks,
-        "notes": found.notes,
+        "notes": [str(finding) for finding in findings],
+        "findings": [finding.to_dict() for finding in findings],
+        "queue": positions[queue.rows],
+        "spot_checks": positions[queue.rows[queue.spot_checks]],
+        "progress": found.progress and found.progress.to_dict(),
     }
 
 
@@ -163,10 +231,12 @@ def _show(found: Audit, rows: Any) -> None:
     from tabsift.cli.terminal import show, show_table
 
     show(found.headline, bold=True)
+    if len(rows) and not found.flagged.any():
+        show("\nThe most doubtful rows, none of them flagged:")
     for row, reason in zip(rows, found.reasons(rows), strict=True):
         show()
         change = f"{reason.label!r} may be {reason.rival!r}"
-        show(f"Row {found.positions[row]}: {change} ({found.scores[row]:.0%} likely to be wrong)")
+        show(f"Row {found.positions[row]}: {change} (score {found.scores[row]:.2f})")
         show("  " + str(reason).replace("\n", r"\n"))
     if (unshown := len(found.suspects) - len(rows)) > 0:
         show(f"\n... and {unshown:,} more; --suspects REVIEW.csv lists them all.")
