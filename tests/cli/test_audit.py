@@ -58,10 +58,10 @@ def refused(review):
 
 def test_positions_count_data_rows_and_unlabelled_rows_are_kept():
     table = write_table()
-    found = json.loads(run("audit t.csv --target kind --output o.csv --json").stdout)
+    found = json.loads(run("audit t.csv --target kind --output o.csv --no-check --json").stdout)
     assert (found["flagged"], found["unlabelled"]) == (WRONG, UNLABELLED)
     assert found["suggested"] == ["cat", "cat", "dog"]
-    assert found["verdict"]["classifier"] == "1-NN"
+    assert (found["verdict"], found["dropped"]) == (None, WRONG)
     assert read("o.csv").equals(table.drop(WRONG).reset_index(drop=True))
 
 

@@ -97,10 +97,10 @@ class _Proof(Yardstick):
             for scoring in (usual if self.scoring is None else [self.scoring])
         ]
         verdict = min(verdicts, key=lambda verdict: ("hurts", "helps", "ties").index(verdict.outcome))
-        if verdict.outcome == "helps" and not folds.table.is_numeric:
-            if loss := _recall_loss(folds.truth, untouched, result):
-                return replace(verdict, outcome="hurts", recall_loss=loss)
-        return verdict
+        if verdict.outcome != "helps" or folds.table.is_numeric:
+            return verdict
+        loss = _recall_loss(folds.truth, untouched, result)
+        return replace(verdict, outcome="hurts", recall_loss=loss) if loss else verdict
 
 
 def _recall_loss(truth: Truth, untouched: Predictions, result: Predictions) -> RecallLoss | None:
