@@ -142,9 +142,21 @@ def fit_noise(predicted: Floats, table: Table) -> NoiseModel:
     if table.rows.units is not None:
         ratios = [np.log(side.joint(logits, labels)[1].sum(axis=0)) for side in (mistakes, chance)]
         evidence /= _design_effect(weights * (ratios[0] - ratios[1]), table.rows.units)
-    belief = expit(evidence + np.interp(fullness, (0, 1), _PRIOR_LOG_ODDS))
     share = float(expit(directed.support - even.support))
-    return NoiseModel([(1 - share, even), (share, directed)], float(belief), True)
+    prior_odds = np.interp(fullness, (0, 1), _PRIOR_LOG_ODDS) + _separation(directed, logits, labels)
+    return NoiseModel([(1 - share, even), (share, directed)], float(expit(evidence + prior_odds)), True)
+
+
+def _separation(fit: Fit, logits: Floats, labels: Ints) -> float:
+    """Log-odds for mistakes where the classes lie apart.
+
+    The likelihood cannot see this, since it takes the predictions as given. But chance leaves more rows in
+    doubt than it leaves flatly contradicted.
+    """
+    joint = fit.joint(logits, labels)[1]
+    right = joint[labels, np.arange(len(labels))] / joint.sum(axis=0)
+    contradicted, doubtful, _ = np.bincount(np.digitize(right, (0.1, 0.9)), minlength=3)
+    return max(0.0, 2 * float(np.log((contradicted + 1) / (doubtful + 1))))
 
 
 def prevailing_classes(predicted: Floats, labels: Ints) -> Mask:

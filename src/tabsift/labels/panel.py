@@ -26,6 +26,8 @@ _LEAST_UNITS = 30
 #: Smooth learners serve up to the first number of rows, and the network beyond the second.
 _SMOOTH_UP_TO = 3_000
 _NETWORK_BEYOND = 1_000
+#: About how often the forest reads each cell.
+_TERMS_PER_CELL = 500
 _SCORED_AT_ONCE = 16_384
 
 
@@ -86,8 +88,7 @@ def column_importance(table: Table, context: Context, seed: int) -> Floats:
 @single_native_thread()
 def fit_members(table: Table, context: Context, rng: np.random.Generator) -> Members:
     """Fit the learners that suit the table's size. The forest's importances focus the others."""
-    if table.n_rows <= _NETWORK_BEYOND:
-        context = Context()  # Handing out such small pieces of work costs more than it saves.
+    context = context.for_work(table.cells.size * _TERMS_PER_CELL)
     coding = ByteCodes(table)
     forest, votes = fit_forest(table, coding, context, rng)
     # Among more columns than rows, some fit the labels by luck, and a focus on them would hide mistakes.

@@ -200,7 +200,7 @@ class Audit(Displayed):
         """Groups of rows that agree on every feature, leaks aside, but not on the label."""
         if self._review is not None:
             return self._review.first.conflicts
-        honest = [name not in self.leaks for name in self.table.schema.names]
+        honest = (self.importance > 0) | ~np.isin(self.table.schema.names, self.leaks)
         return [] if self.table.is_numeric else find_conflicts(self.table.take(columns=honest))
 
     def reviewed(self, answers: Mapping[int, Any]) -> Audit:
