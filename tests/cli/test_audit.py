@@ -176,10 +176,10 @@ def test_a_new_class_can_be_allowed():
     assert read("o.csv")["kind"][4] == "fox"
 
 
-def test_an_empty_review_applies_to_its_own_table():
+def test_with_no_flag_the_review_is_a_queue_that_changes_nothing_undecided():
     write_table().drop(WRONG).to_csv("t.csv", index=False)
     run("audit t.csv --target kind --suspects r.csv")
-    assert read("r.csv").empty
+    assert len(read("r.csv")) == 50
     run("apply t.csv r.csv --output o.csv")
     assert read("o.csv").equals(read("t.csv"))
 
