@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from tabsift.io.grid import Cells
 from tabsift.io.values.missing import marked_missing
 from tabsift.runtime.arrays import Values
+from tabsift.table.kinds import LONGEST_EXACT
 from tabsift.table.values.readings import matches
 
 _BATCH_CELLS = 100_000
@@ -71,21 +72,24 @@ def _read(columns: Sequence[Cells], missing: Sequence[str] | None) -> Iterator[t
         return
 
     is_gap = is_gap.reshape(shape)
-    n_gaps, has_point = is_gap.sum(axis=1), _prove_a_point(text, numbers)
-    is_whole = np.zeros(len(columns), dtype=bool)
+    n_gaps = np.zeros(shape[0], np.intp) if gaps is None else is_gap.sum(axis=1)
+    has_point = _prove_a_point(text, numbers)
+    usable = has_point.copy()
     if not has_point.all():
         # Leading zeros and long runs of digits are codes, and 1.000 may be a thousand.
-        is_odd = (letters.take(starts, mode="clip") == ord("0")) & (lengths > 1) | (lengths > _LONGEST_WHOLE)
-        is_odd |= (lengths > 4) & (letters.take(ends - 4, mode="clip") == ord("."))
-        is_whole = ~is_odd.reshape(shape).any(axis=1)
-    usable = (has_point | is_whole) & (n_gaps < shape[1])
-    are_integers = (numbers == np.floor(numbers)).all(axis=1) & (np.abs(numbers[:, 0]) < 2**53)
+        longer = np.flatnonzero(lengths > 1)
+        sizes, fourth_last = lengths[longer], letters.take(ends[longer] - 4, mode="clip")
+        are_codes = (letters.take(starts[longer]) == ord("0")) | (sizes > _LONGEST_WHOLE)
+        is_odd = are_codes | ((sizes > 4) & (fourth_last == ord(".")))
+        usable |= np.bincount(longer[is_odd] // shape[1], minlength=shape[0]) == 0
+    usable &= n_gaps < shape[1]
+    are_integers = (numbers == np.floor(numbers)).all(axis=1)
     last_gaps = n_gaps.cumsum()
     for index in np.flatnonzero(usable).tolist():
         values, markers = numbers[index], ()
         if n_gaps[index] and gaps is not None:
             markers = tuple(gaps[last_gaps[index] - n_gaps[index] : last_gaps[index]].unique().to_pylist())
-        elif are_integers[index] and np.abs(values).max() < 2**53:
+        elif are_integers[index] and max(values.max(), -values.min()) < LONGEST_EXACT:
             values = values.astype(np.int64)
         yield columns[index].name, Plain(values, markers, bool(has_point[index]))
 
