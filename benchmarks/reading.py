@@ -7,6 +7,7 @@ saved as CSV and read too.
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ import pandas as pd
 from benchmarks.common import print_table
 from tabsift import make_loans, read_table
 
-REPEATS = 5
+REPEATS = 7
 
 
 def tables(folder):
@@ -36,19 +37,16 @@ def tables(folder):
 
 
 def seconds(work):
-    """The least processor time and the least wall time."""
-    times = []
-    for _ in range(REPEATS):
-        cpu, wall = time.process_time(), time.perf_counter()
-        work()
-        times.append((time.process_time() - cpu, time.perf_counter() - wall))
-    return np.min(times, axis=0)
+    """Processor time and wall time."""
+    cpu, wall = time.process_time(), time.perf_counter()
+    work()
+    return time.process_time() - cpu, time.perf_counter() - wall
 
 
 def measured(name, frame, path):
     frame.to_csv(path, index=False)
-    ours = seconds(lambda: read_table(path, target=frame.columns[-1]))
-    theirs = seconds(lambda: pd.read_csv(path, engine="pyarrow"))
+    readers = partial(read_table, path, frame.columns[-1]), partial(pd.read_csv, path, engine="pyarrow")
+    ours, theirs = np.min([[seconds(read) for read in readers] for _ in range(REPEATS)], axis=0)
     return name, "{:,} × {:,}".format(*frame.shape), ours[0], theirs[0], *(f"{r:.2f}×" for r in theirs / ours)
 
 

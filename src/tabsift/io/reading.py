@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tabsift.io.formats import display_name, read_grid
 from tabsift.io.grid import Grid, find_name, match_name
@@ -147,6 +148,7 @@ class Reading:
         return labels, reason
 
     def source(self, reads_text: bool = False) -> Source:
+        pa.default_memory_pool().release_unused()
         labels, reason = self.labels()
         target, known = str(labels.name), labels.notna().to_numpy()
         features = self.grid.frame(name for name in self.grid.names if name != target)

@@ -14,6 +14,7 @@ from tabsift.io.formats.layout import find_table
 from tabsift.io.formats.lines import line_starts, write_edited, write_lines
 from tabsift.io.grid import Decision, Edit, Grid
 from tabsift.io.options import ReadOptions
+from tabsift.io.threads import in_threads
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import InputError
 
@@ -149,8 +150,12 @@ def _read_columns(data: bytes, separator: str, longest: int) -> tuple[list[Any],
         table, widths = _with_other_rows(table, others, separator, block)
     columns = table.columns
     del table
-    for position, column in enumerate(columns):  # One at a time, so that the cells are not held twice.
-        columns[position] = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+    def join_chunks(position: int) -> None:  # In place, so that the cells are not held twice.
+        chunks = columns[position]
+        columns[position] = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+
+    in_threads(join_chunks, range(len(columns)))
     return columns, widths
 
 

@@ -160,8 +160,8 @@ class _Sheet:
     def copies(self, row: int, rows: Ints) -> Ints:
         """Those of `rows` that repeat this row."""
         for column in self.sampled:
-            same = pc.equal(column.take(rows).fill_null(""), column[row].as_py() or "")
-            if not len(rows := rows[np.asarray(same, dtype=bool)]):
+            same = pc.equal(column.fill_null(""), column[row].as_py() or "")
+            if not len(rows := rows[np.asarray(same, dtype=bool)[rows]]):
                 break
         return rows
 

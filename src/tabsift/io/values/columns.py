@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,12 +14,13 @@ import pyarrow.compute as pc
 
 from tabsift.io.grid import TEXT_TYPES, Cells, Decision, Grid
 from tabsift.io.options import ReadOptions
+from tabsift.io.threads import in_threads
 from tabsift.io.values.categories import as_categories
 from tabsift.io.values.codes import digits_are_codes, is_mostly_numbers, strays_show_codes
 from tabsift.io.values.distinct import Distinct
 from tabsift.io.values.missing import are_answers, marked_missing
 from tabsift.io.values.patterns import read_declared_dates
-from tabsift.io.values.plain import Plain, read_plain_numbers
+from tabsift.io.values.plain import Plain, are_whole, read_plain_numbers
 from tabsift.runtime.arrays import Floats, Mask, Values
 from tabsift.runtime.errors import InputError, listing
 from tabsift.table.kinds import LONGEST_EXACT
@@ -35,7 +35,7 @@ _SAMPLE = 300
 _CONVENTION = {Kind.NUMBER: ("decimal mark", "--decimal"), Kind.DATE: ("date order", "--date-order")}
 _WORDS = {".": "point", ",": "comma", "dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _START = {
-    Kind.NUMBER: re.compile(r"(?:\W|[A-Z]|kr|zł|Kč){0,8}\d"),
+    Kind.NUMBER: re.compile(r"(?:\W|[A-Z]|kr|zł|Kč){0,8}\d++(?![-/:]\d)"),
     Kind.DATE: re.compile(r"(?=.{6})(?:[^\W\d_]{3,9}\W+){0,2}\d+(?:\W|[^\W\d]{2})"),
 }
 #: What each kind that the user, the file or a model fixes is read as.
@@ -123,9 +123,8 @@ class _Reader:
         plain = read_plain_numbers(list(filter(self._may_be_plain, self.grid.columns)), self.options.missing)
         done: dict[str, Cells] = {}
         waiting = []
-        distincts = _distincts(
-            [c for c in self.grid.columns if c.name not in plain and c.stored.type in TEXT_TYPES]
-        )
+        texts = [c for c in self.grid.columns if c.name not in plain and c.stored.type in TEXT_TYPES]
+        distincts = dict(zip((cells.name for cells in texts), in_threads(Distinct.of, texts), strict=True))
         for cells in self.grid.columns:
             if cells.name in plain:
                 done[cells.name] = self._plain(cells, plain[cells.name])
@@ -258,7 +257,7 @@ class _Reader:
         sample = known[:_SAMPLE]
         if not any(map(_START[kind].match, sample.to_pylist())):
             return False
-        return len(known) <= _SAMPLE or self._readings(cells, kind, sample).readable.mean() >= 0.5
+        return len(known) <= 4 * _SAMPLE or self._readings(cells, kind, sample).readable.mean() >= 0.5
 
     def _readings(self, cells: Cells, kind: Kind, text: Any) -> Readings:
         if kind is Kind.NUMBER:
@@ -296,7 +295,7 @@ class _Reader:
             meaning = values.astype("datetime64[ms]")[column.distinct.codes]
         else:
             numbers = values[column.distinct.codes]
-            meaning = self._without_sentinels(numbers.astype(np.int64) if _are_whole(numbers) else numbers)
+            meaning = self._without_sentinels(numbers.astype(np.int64) if are_whole(numbers) else numbers)
         written = Written(readings.unit or cells.written.unit, column.notation, gaps=_named(column.markers))
         return replace(cells, meaning=meaning, written=written)
 
@@ -378,13 +377,6 @@ class _Reader:
         return pd.to_numeric(pd.Series(self.options.missing), errors="coerce").to_numpy()
 
 
-def _distincts(columns: list[Cells]) -> dict[str, Distinct]:
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return {
-            cells.name: found for cells, found in zip(columns, pool.map(Distinct.of, columns), strict=True)
-        }
-
-
 def _named(markers: Sequence[str]) -> tuple[str, ...]:
     return tuple(filter(None, markers))
 
@@ -392,7 +384,3 @@ def _named(markers: Sequence[str]) -> tuple[str, ...]:
 def _has_long_codes(stored: Any) -> bool:
     is_whole = pa.types.is_integer(stored.type) or getattr(stored.type, "scale", None) == 0
     return is_whole and any(abs(end or 0) >= LONGEST_EXACT for end in pc.min_max(stored).as_py().values())
-
-
-def _are_whole(values: Floats) -> bool:
-    return bool((np.abs(values) < LONGEST_EXACT).all() and (values == np.floor(values)).all())

@@ -1,7 +1,7 @@
 """Columns of plain numbers, which most are. They are read many at a time, and need no further thought."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io.grid import Cells
+from tabsift.io.threads import in_threads
 from tabsift.io.values.missing import marked_missing
-from tabsift.runtime.arrays import Values
+from tabsift.runtime.arrays import Floats, Mask, Values
 from tabsift.table.kinds import LONGEST_EXACT
 from tabsift.table.values.readings import matches
 
@@ -37,61 +38,75 @@ def read_plain_numbers(columns: Sequence[Cells], missing: Sequence[str] | None) 
     tried = [columns[at] for at in np.flatnonzero(hopeful.reshape(len(columns), -1).all(axis=1))]
     size = max(1, _BATCH_CELLS // n_rows)
     batches = [tried[start : start + size] for start in range(0, len(tried), size)]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return {
-            name: plain
-            for read in pool.map(lambda b: list(_read(b, missing)), batches)
-            for name, plain in read
-        }
+    return dict(chain(*in_threads(lambda batch: list(_read(batch, missing)), batches)))
 
 
 def _read(columns: Sequence[Cells], missing: Sequence[str] | None) -> Iterator[tuple[str, Plain]]:
     text = columns[0].stored if len(columns) == 1 else pa.concat_arrays([column.stored for column in columns])
     text = text.fill_null("") if text.null_count else text
-    shape = len(columns), len(columns[0].stored)
-    offsets = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
-    starts, ends = offsets[:-1], offsets[1:]
-    lengths = ends - starts
-    if offsets[0] == offsets[-1]:
+    spelled, shape = _Bytes(text), (len(columns), len(columns[0].stored))
+    if not spelled.lengths.any():
         return
-    letters = np.frombuffer(text.buffers()[2], np.uint8)
-    # A number ends in a digit, and a gap's marker hardly ever does.
-    is_gap = (letters.take(ends - 1) - np.uint8(ord("0")) > 9) | (lengths == 0)
-    gaps = text.filter(is_gap) if is_gap.any() else None
+    is_gap = spelled.gaps()
+    gaps = text.filter(is_gap) if is_gap.any() else text[:0]
     try:
-        if gaps is not None:
-            if not marked_missing(gaps.unique(), missing).all():
-                raise pa.ArrowInvalid
-            valid = pa.py_buffer(np.packbits(~is_gap, bitorder="little"))
-            text = pa.StringArray.from_buffers(len(text), pa.py_buffer(offsets), text.buffers()[2], valid)
-        numbers = text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True).reshape(shape)
+        if len(gaps) and not marked_missing(gaps.unique(), missing).all():
+            raise pa.ArrowInvalid
+        numbers = spelled.numbers(is_gap).reshape(shape)
     except pa.ArrowInvalid:
         if len(columns) > 1:
             yield from _read(columns[: len(columns) // 2], missing)
             yield from _read(columns[len(columns) // 2 :], missing)
         return
 
-    is_gap = is_gap.reshape(shape)
-    n_gaps = np.zeros(shape[0], np.intp) if gaps is None else is_gap.sum(axis=1)
-    has_point = _prove_a_point(text, numbers)
-    usable = has_point.copy()
-    if not has_point.all():
-        # Leading zeros and long runs of digits are codes, and 1.000 may be a thousand.
-        longer = np.flatnonzero(lengths > 1)
-        sizes, fourth_last = lengths[longer], letters.take(ends[longer] - 4, mode="clip")
-        are_codes = (letters.take(starts[longer]) == ord("0")) | (sizes > _LONGEST_WHOLE)
-        is_odd = are_codes | ((sizes > 4) & (fourth_last == ord(".")))
-        usable |= np.bincount(longer[is_odd] // shape[1], minlength=shape[0]) == 0
-    usable &= n_gaps < shape[1]
-    are_integers = (numbers == np.floor(numbers)).all(axis=1)
+    n_gaps = is_gap.reshape(shape).sum(axis=1) if len(gaps) else np.zeros(len(columns), np.intp)
+    has_point = np.zeros(len(columns), bool) if spelled.are_digits else _prove_a_point(text, numbers)
+    usable = has_point if has_point.all() else has_point | ~spelled.doubtful().reshape(shape).any(axis=1)
     last_gaps = n_gaps.cumsum()
-    for index in np.flatnonzero(usable).tolist():
-        values, markers = numbers[index], ()
-        if n_gaps[index] and gaps is not None:
-            markers = tuple(gaps[last_gaps[index] - n_gaps[index] : last_gaps[index]].unique().to_pylist())
-        elif are_integers[index] and max(values.max(), -values.min()) < LONGEST_EXACT:
+    for at in np.flatnonzero(usable & (n_gaps < shape[1])).tolist():
+        values, markers = numbers[at], ()
+        if n_gaps[at]:
+            markers = tuple(gaps[last_gaps[at] - n_gaps[at] : last_gaps[at]].unique().to_pylist())
+        elif values.dtype.kind == "f" and are_whole(values[:_SAMPLE_ROWS]) and are_whole(values):
             values = values.astype(np.int64)
-        yield columns[index].name, Plain(values, markers, bool(has_point[index]))
+        yield columns[at].name, Plain(values, markers, bool(has_point[at]))
+
+
+def are_whole(values: Floats) -> bool:
+    return bool((values == np.floor(values)).all() and (np.abs(values) < LONGEST_EXACT).all())
+
+
+class _Bytes:
+    """An Arrow array of text as NumPy sees it. Its tests are several times as fast as regular expressions."""
+
+    def __init__(self, text: Any) -> None:
+        self.offsets = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
+        self.lengths = np.diff(self.offsets)
+        self.buffer = text.buffers()[2] or pa.py_buffer(b"")
+        self.letters = np.frombuffer(self.buffer, np.uint8)
+        used = self.letters[self.offsets[0] : self.offsets[-1]]
+        self.has_words = used.max(initial=0) > ord("9")
+        self.are_digits = not self.has_words and used.min(initial=255) >= ord("0")
+
+    def gaps(self) -> Mask:
+        """A number ends in a digit, and a gap's marker hardly ever does."""
+        is_empty = self.lengths == 0
+        return is_empty | (self.letters.take(self.offsets[1:] - 1) > ord("9")) if self.has_words else is_empty
+
+    def numbers(self, is_gap: Mask) -> Values:
+        valid = pa.py_buffer(np.packbits(~is_gap, bitorder="little")) if is_gap.any() else None
+        text = pa.StringArray.from_buffers(len(is_gap), pa.py_buffer(self.offsets), self.buffer, valid)
+        is_whole = self.are_digits and valid is None and self.lengths.max() <= _LONGEST_WHOLE
+        return text.cast("int64" if is_whole else "float64").to_numpy(zero_copy_only=False, writable=True)
+
+    def doubtful(self) -> Mask:
+        """Leading zeros and long runs of digits are codes, and 1.000 may be a thousand."""
+        longest, found = self.lengths.max(), self.lengths > _LONGEST_WHOLE
+        if longest > 1:
+            found |= (self.letters.take(self.offsets[:-1], mode="clip") == ord("0")) & (self.lengths > 1)
+        if longest > 4 and not self.are_digits:
+            found |= (self.letters.take(self.offsets[1:] - 4, mode="clip") == ord(".")) & (self.lengths > 4)
+        return found
 
 
 def _prove_a_point(text: Any, numbers: Any) -> Any:
