@@ -119,9 +119,11 @@ def test_matrix_products_change_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_counting_mismatches_in_bytes_changes_nothing(seed):
+def test_sketches_change_nothing(seed):
     rng = np.random.default_rng(seed)
     X = pd.DataFrame({n: pd.Categorical(rng.integers(0, n, 900)) for n in (2, 3, 4, 5, 6, 300)})
     X = X.mask(rng.random(X.shape) < 0.05).assign(size=rng.random(900))
     stored, queries = learn_table(X, rng.integers(0, 2, 900)).split(np.arange(700), np.arange(600, 900))
+    queries.cells[:20, 6] = np.nan
+    queries.cells[20:40, 6] = 40 * rng.standard_normal(20)
     assert_exact(stored, queries, rng.integers(1, 4, 7) / 3 if seed else None, 3)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabsift.neighbors.codes import Codes, as_bytes
 from tabsift.neighbors.distance import Metric
 from tabsift.neighbors.products import FEWEST_NUMBERS, Products
 from tabsift.neighbors.search_kernel import Rows, find_home_tiles, find_nearest, measure_shortlists
+from tabsift.neighbors.sketches import Sketcher
 from tabsift.neighbors.tiles import FAR, Axes, Tiles
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
@@ -30,6 +30,13 @@ class Nearest(NamedTuple):
     @classmethod
     def empty(cls, n_queries: int, k: int) -> "Nearest":
         return cls(np.full((n_queries, k), -1, dtype=np.intp), np.full((n_queries, k), np.inf))
+
+
+class _Index(NamedTuple):
+    axes: Axes
+    tiles: Tiles
+    sketcher: Sketcher
+    sketches: Ints
 
 
 class Neighbors:
@@ -83,7 +90,7 @@ class Neighbors:
         return np.flatnonzero(left)
 
     def _by_tiles(self, queries: Rows, rows: Ints, found: Nearest, context: Context) -> None:
-        tiles, codes = self._tiles
+        tiles = self._index.tiles
         size = int(np.clip(BLOCK_TERMS // max(1, tiles.points.size), LANES, 1024))
         homes = np.zeros(len(queries.cells), dtype=np.intp)
         if queries is self._stored:
@@ -94,7 +101,7 @@ class Neighbors:
         # Queries with nearby homes reach the same tiles, so they go in one block.
         order = rows[np.argsort(homes[rows], kind="stable")]
         parts = [order[part] for part in blocks(len(order), size)]
-        search = self.metric, self._axes, tiles, codes, self._stored, queries, homes, found.rows.shape[1]
+        search = self.metric, self._index, self._stored, queries, homes, found.rows.shape[1]
         answers = context.spread(_search_tiles, search, parts, self._label(len(rows)))
         for part, answer in zip(parts, answers, strict=True):
             found.rows[part], found.squared[part] = answer
@@ -104,13 +111,15 @@ class Neighbors:
         return Products.of(self._axes, self._axes.place(self.metric, self._stored.cells, FAR))
 
     @cached_property
-    def _tiles(self) -> tuple[Tiles, Codes]:
-        tiles = Tiles.of(self._axes.place(self.metric, self._stored.cells, FAR), self._axes.caps)
-        return tiles, Codes.of(self.metric, self._stored.cells, tiles)
+    def _index(self) -> _Index:
+        axes, cells = self._axes, self._stored.cells
+        points, sketcher = axes.place(self.metric, cells, FAR), Sketcher.of(self.metric, axes)
+        tiles = Tiles.of(points, axes.caps)
+        return _Index(axes, tiles, sketcher, sketcher.tiled(cells, points, tiles))
 
     def _homes(self, cells: Floats) -> Ints:
         homes, points = np.zeros(len(cells), dtype=np.intp), self._axes.place(self.metric, cells, -FAR)
-        find_home_tiles(self._tiles[0], self._axes, points, homes, np.empty(LANES, np.float32))
+        find_home_tiles(self._index.tiles, self._axes, points, homes, np.empty(LANES, np.float32))
         return homes
 
     def _label(self, n_queries: int) -> str:
@@ -128,11 +137,12 @@ def _search_products(search: tuple[Metric, Products, Rows, Rows, int], part: sli
     return found, proven & fits
 
 
-def _search_tiles(search: tuple[Metric, Axes, Tiles, Codes, Rows, Rows, Ints, int], part: Ints) -> Nearest:
-    metric, axes, tiles, codes, stored, queries, homes, k = search
+def _search_tiles(search: tuple[Metric, _Index, Rows, Rows, Ints, int], part: Ints) -> Nearest:
+    metric, index, stored, queries, homes, k = search
     block, found = Rows(queries.cells[part], queries.groups[part]), Nearest.empty(len(part), k)
-    points, block_codes = axes.place(metric, block.cells, -FAR), as_bytes(block.cells, codes.columns)
-    find_nearest(metric, axes, tiles, codes, stored, block, points, block_codes, homes[part], *found)
+    points = index.axes.place(metric, block.cells, -FAR)
+    sketches = index.sketcher.sketch(block.cells, points)
+    find_nearest(metric, *index, stored, block, points, sketches, homes[part], *found)
     return found
 
 

@@ -1,6 +1,6 @@
 """The nearest-neighbour kernels.
 
-Boxes, bytes, float32 tiles and dot products only rule rows out. A row that they let through is
+Boxes, sketches, float32 tiles and dot products only rule rows out. A row that they let through is
 measured in float64, so the answer equals that of a plain double loop, ties included.
 """
 
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tabsift.neighbors.codes import Codes, few_mismatches
 from tabsift.neighbors.distance import Metric, squared_distance
 from tabsift.neighbors.dots import QUERIES, ROWS, squared_gaps
+from tabsift.neighbors.sketches import SATURATED, Sketcher, within
 from tabsift.neighbors.tiles import FAR, Axes, Tiles
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.jit import inlined, kernel
@@ -90,11 +90,12 @@ def find_nearest(
     metric: Metric,
     axes: Axes,
     tiles: Tiles,
-    codes: Codes,
+    sketcher: Sketcher,
+    tiled_sketches: Ints,
     stored: Rows,
     queries: Rows,
     points: Floats,
-    query_codes: Ints,
+    sketches: Ints,
     homes: Ints,
     nearest: Ints,
     squared: Floats,
@@ -102,16 +103,17 @@ def find_nearest(
     """Fill each query's row of `nearest` and `squared`, which arrive as -1 and infinity."""
     tiled, tile_rows, first_rows, boxes = tiles
     caps, last = axes.caps, nearest.shape[1] - 1
-    tiled_codes, n_coded = codes.tiled, len(codes.columns)
+    n_numbers, _, byte_step = sketcher
     stretch, margin = _rounding(caps)
 
     limits = np.empty(len(points), np.float32)
-    most_unlike = np.empty(len(points), np.uint8)
+    byte_limits = np.empty(len(points), np.uint8)
     n_plain = np.empty(len(points), np.intp)
-    waiting = np.empty((LANES, len(points)), np.intp)
+    # Rows whose length is a power of two would all compete for one set of the cache.
+    waiting = np.empty((LANES, len(points) | 48), np.uint16)
     n_waiting = np.empty(LANES, np.intp)
     for query in range(len(points)):
-        limits[query], most_unlike[query], n_plain[query] = np.inf, n_coded, axes.n_plain
+        limits[query], byte_limits[query], n_plain[query] = np.inf, SATURATED, axes.n_plain
         for axis in range(axes.n_plain):
             if points[query, axis] < -FAR / 2:
                 n_plain[query] = min(n_plain[query], axis)
@@ -135,10 +137,10 @@ def find_nearest(
         # Tile by tile, so that each stays in the first-level cache for all its queries.
         for lane in range(min(LANES, len(tiled) - shelf * LANES)):
             for turn in range(n_waiting[lane]):
-                query = waiting[lane, turn]
+                query = np.intp(waiting[lane, turn])
                 tile = homes[query] if step < 0 else shelf * LANES + lane
-                most = most_unlike[query]
-                if most < n_coded and not few_mismatches(tiled_codes, tile, query_codes, query, most):
+                most = byte_limits[query]
+                if most < SATURATED and not within(tiled_sketches, tile, sketches, query, n_numbers, most):
                     continue
                 bounds = _row_bounds(tiled, tile, points, query, caps, n_plain[query])
                 hits = at_most(bounds, fill(limits[query]))
@@ -152,8 +154,9 @@ def find_nearest(
                         _insert(nearest, squared, query, row, distance)
                         limits[query] = (math.sqrt(squared[query, last]) * stretch + margin) ** 2
                         hits &= at_most(bounds, fill(limits[query]))
-                if limits[query] < n_coded * codes.least_weight:
-                    most_unlike[query] = int(limits[query] / codes.least_weight)
+                # A sketch cannot say that a plain number is missing.
+                if limits[query] < SATURATED * byte_step and n_plain[query] == axes.n_plain:
+                    byte_limits[query] = int(limits[query] / byte_step)
 
 
 @kernel
