@@ -16,7 +16,8 @@ from tabsift.table.table import Table
 #: With fewer changes of the target to explain, an honest column may explain them all by luck.
 LEAST_CHANGES = 10
 #: A column with more values may name entities, if another column never varies within them.
-_FEWEST_ENTITIES = 20
+#: With many more, it names them in any case.
+_FEWEST_ENTITIES, _SURELY_ENTITIES = 20, 100
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def confusion_among_entities(
     """The confusion, with one row for each value if the values single out entities, such as patients."""
     outcomes = Outcomes.of(sample)
     first = np.unique(cells, return_index=True)[1]
+    if max(_SURELY_ENTITIES, 3 * sample.n_classes**2) < len(first) < len(cells) / 2:
+        return confusion(cells[first], outcomes[first], is_category, least)
     if _FEWEST_ENTITIES < len(first) < len(cells) / 2:
         for other in np.setdiff1d(np.arange(sample.n_columns), own):
             trait = Outcomes(pd.factorize(sample.cells[:, other], use_na_sentinel=False)[0])

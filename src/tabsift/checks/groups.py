@@ -1,0 +1,139 @@
+"""Rows that belong together, whether or not a column's name says so.
+
+A useful category also makes rows alike. What marks a group is that its values are many and of like size, and
+that a model which has not met a group errs the same way on all of its rows.
+"""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tabsift.checks.association import Agreement, agreement, joined, pairs_within
+from tabsift.checks.probe import Probe, with_units
+from tabsift.runtime.arrays import Ints
+from tabsift.runtime.errors import listing
+from tabsift.runtime.findings import Finding
+from tabsift.table import Table
+from tabsift.table.copies import first_equal
+from tabsift.table.leaks.confusion import Outcomes
+
+_MOST_ROWS, _MOST_PAIRED_COLUMNS, _MOST_TRAITS, _MOST_TRIED = 30_000, 30, 200, 3
+#: The effective number of groups, as a share of their count, and the least share of rows that have company.
+_EVENNESS, _LEAST_COMPANY = 1 / 3, 0.1
+#: A trait, such as a patient's sex, varies in the table and stays the same within groups.
+_LEAST_VARIETY, _STEADY = 0.1, 0.95
+_LEAST_Z = 4.0
+
+
+class Grouping(NamedTuple):
+    """The columns whose values name the group, and each row's group."""
+
+    columns: tuple[str, ...]
+    codes: Ints
+
+
+class _Suspect(NamedTuple):
+    alike: float
+    columns: tuple[str, ...]
+    traits: list[str]
+    least_agreement: float
+
+
+def check_groups(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tuple[list[Finding], Grouping | None]:
+    """`keys` holds the features' cells and the identifiers. A group that the user named is no finding."""
+    info, evidence = table.rows, "is an identifier that repeats"
+    if info.groups is not None:
+        grouping = Grouping((info.group_name,) if info.group_name else (), info.groups)
+        if not info.group_is_inferred:
+            return [], grouping
+    elif hidden := _hidden(table, keys, copies, probe):
+        grouping, evidence = hidden
+    else:
+        return [], None
+    _, which, sizes = np.unique(grouping.codes, return_inverse=True, return_counts=True)
+    names = " and ".join(map(repr, grouping.columns))
+    message = (
+        f"The rows fall into {len(sizes):,} groups of up to {sizes.max():,} rows: "
+        f"{'column' if len(grouping.columns) == 1 else 'the pair of columns'} {names} {evidence}."
+    )
+    effect = probe.split_effect(with_units(table, grouping.codes), "with whole groups held out")
+    option = f"--group {names}" if len(grouping.columns) == 1 else "--group, with a column that joins the two"
+    advice = f"If the model will meet new groups, hold whole groups out: {option}, or GroupKFold."
+    rows = tuple(info.positions[sizes[which] > 1].tolist())
+    return [Finding("groups", message, grouping.columns, rows, effect, advice)], grouping
+
+
+def group_codes(keys: pd.DataFrame) -> Ints:
+    """Rows share a code if they agree in every key. A row with a gap is alone."""
+    codes = np.zeros(len(keys), np.intp)
+    for _, key in keys.items():
+        own, values = pd.factorize(key)
+        codes = np.where((own < 0) | (codes < 0), -1, codes * len(values) + own)
+    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
+
+
+def _hidden(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tuple[Grouping, str] | None:
+    # Equal rows agree in every column, and would make any column look like a group.
+    alone = joined(table.n_rows, np.empty((0, 2), np.intp), copies, first_equal(table.cells))
+    distinct = probe.rng.permutation(np.unique(alone, return_index=True)[1])
+    for suspect in _suspects(table.take(distinct[:_MOST_ROWS]), keys.iloc[distinct[:_MOST_ROWS]])[:_MOST_TRIED]:
+        codes = group_codes(keys[list(suspect.columns)])
+        errors = _shared_errors(with_units(table, codes).take(distinct), probe)
+        if errors.value >= suspect.least_agreement and errors.z >= _LEAST_Z:
+            evidence = "marks rows whose targets are more alike than the other columns explain"
+            if suspect.traits:
+                evidence += f", and which agree in {listing(list(map(repr, suspect.traits)), 3)}"
+            return Grouping(suspect.columns, codes), evidence
+    return None
+
+
+def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
+    """Single columns, or else pairs, within whose values the target is alike. The likeliest come first."""
+    outcomes, features = Outcomes.of(table), set(table.schema.names)
+    coded = {name: Outcomes(pd.factorize(keys[name], use_na_sentinel=False)[0]) for name in keys}
+    varied = [name for name in table.schema.names if coded[name].chance >= _LEAST_VARIETY][:_MOST_TRAITS]
+
+    def judged(columns: tuple[str, ...]) -> list[_Suspect]:
+        codes = group_codes(keys[list(columns)])
+        sizes = np.bincount(codes)
+        n_effective, is_identifier = len(codes) ** 2 / (sizes @ sizes), columns[0] not in features
+        if n_effective < max(10, _EVENNESS * len(sizes) * (not is_identifier)):
+            return []
+        pairs = pairs_within(codes)
+        if len(pairs) < _LEAST_COMPANY * len(codes) or (alike := agreement(outcomes, pairs)).z < _LEAST_Z:
+            return []
+        traits = [n for n in varied if n not in columns and agreement(coded[n], pairs[:2_000]).value >= _STEADY]
+        least = _least_agreement(n_effective, len(traits), is_identifier)
+        return [_Suspect(alike.value, columns, traits, least)] if alike.value >= least else []
+
+    singles = [suspect for name in keys for suspect in judged((name,))]
+    pairs = [suspect for pair in combinations(varied[:_MOST_PAIRED_COLUMNS], 2) for suspect in judged(pair)]
+    return [*sorted(singles, reverse=True)[: _MOST_TRIED - 1], *sorted(pairs, reverse=True)]
+
+
+def _least_agreement(n_groups: float, n_traits: int, is_identifier: bool) -> float:
+    """The more a column looks like a name for entities, the less its rows' errors need agree."""
+    if is_identifier or (n_traits >= 2 and n_groups >= 100):
+        return 0.1
+    return 0.3 if n_traits else 0.5 if n_groups >= 20 else np.inf
+
+
+def _shared_errors(table: Table, probe: Probe) -> Agreement:
+    """The correlation between the errors on two rows of a unit, by a model that has not met the unit."""
+    if (folds := probe.folds(table)) is None:
+        return Agreement(0.0, 0)
+    predicted, truth = probe.predict(folds), folds.truth
+    if predicted.probabilities is None:
+        errors = (truth.y - predicted.values)[:, None]
+        errors = np.clip(errors, *np.quantile(errors, [0.01, 0.99]))
+    else:
+        errors = (truth.y[:, None] == np.arange(table.n_classes)) - predicted.probabilities
+    errors = errors - errors.mean(axis=0)
+    one, other = errors[pairs_within(truth.units).T]
+    products, power = (one * other).sum(axis=1), np.square(errors).sum(axis=1).mean()
+    if not products.any():
+        return Agreement(0.0, 0)
+    # Where a few large errors carry the sum, they are all the evidence that there is.
+    return Agreement(products.mean() / power, int(len(products) * min(1, power**2 / np.square(products).mean()) ** 0.5))

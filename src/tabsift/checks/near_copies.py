@@ -1,0 +1,137 @@
+"""Pairs of rows that differ too little for chance: by small changes to numbers, or in a single cell.
+
+Close rows are ordinary in a large table, so each search counts the pairs that are a little less close.
+Those tell how many close ones chance would give, and pairs are kept only where that is at most a tenth.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.util import hash_array
+from scipy.spatial import KDTree
+
+from tabsift.runtime.arrays import Floats, Ints, Mask, Values
+from tabsift.table import Table
+from tabsift.table.copies import first_equal
+
+_FALSE_DISCOVERIES = 0.1
+_FEWEST_PAIRS = 5
+#: Radii in standard deviations. Each is judged by the shell around it, which reaches three times as far.
+_RADII, _SHELL = 0.1 / 3.0 ** np.arange(8), 3.0
+_NEIGHBOURS = 12
+#: Fewer columns cannot spare one and still single out a row.
+_FEWEST_COLUMNS = 4
+#: A witness is a column in which two rows agree at most this often.
+_RARE = 0.02
+
+
+class NearCopies(NamedTuple):
+    """Pairs of rows, the earlier first. Of rows that are equal, only the first is in a pair."""
+
+    nudged: Ints
+    edited: Ints
+
+
+def near_copies(table: Table) -> NearCopies:
+    first, none = first_equal(table.cells), np.empty((0, 2), np.intp)
+    distinct = np.arange(table.n_rows) if first is None else np.unique(first)
+    if len(distinct) <= _NEIGHBOURS:
+        return NearCopies(none, none)
+    table = table.take(distinct)
+
+    def gathered(sets: Iterator[Ints]) -> Ints:
+        pairs = np.vstack([none, *(pairs for pairs in sets if _share_targets(table, pairs))])
+        pairs = np.unique(np.sort(distinct[pairs], axis=1), axis=0)
+        return pairs if len(pairs) >= _FEWEST_PAIRS else none
+
+    return NearCopies(gathered(_nudged(table)), gathered(_edited(table.cells)))
+
+
+def _share_targets(table: Table, pairs: Ints) -> bool:
+    """Copies do, which a tight cluster of separate cases does not. An unknown target may be the same."""
+    one, other = table.y[pairs].T
+    if table.is_numeric:
+        differ = np.abs(one - other) > _RADII[0] * np.nanstd(table.y)
+    else:
+        differ = (one != other) & (one >= 0) & (other >= 0)
+    return bool(differ.sum() <= _FALSE_DISCOVERIES * len(pairs))
+
+
+def _nudged(table: Table) -> Iterator[Ints]:
+    """Sets of pairs whose categories agree and whose numbers nearly do, as after rounding or added noise."""
+    points = _standardised(table.cells, table.schema.is_category | table.schema.is_text)
+    distances, others = KDTree(points, balanced_tree=False).query(
+        points, _NEIGHBOURS, p=np.inf, distance_upper_bound=_SHELL * _RADII[0]
+    )
+    rows, places = np.nonzero(np.isfinite(distances) & (distances > 0))
+    apart, others, horizon = distances[rows, places], others[rows, places], distances[rows, -1]
+    if not len(rows):
+        return
+    n_changed = sum(column[rows] != column[others] for column in points.T)
+    n_unique = sum(~pd.Index(column).duplicated(keep=False) for column in points.T)
+    # Pairs are judged among their like: as many cells changed, values that no other row has, and rows close by.
+    traits = [n_changed, np.maximum(n_unique[rows], n_unique[others]), np.log2(np.bincount(rows)[rows]) // 1]
+    for (n, _, _), like in pd.Series(rows).groupby(traits):
+        # Chance fills a shell by its volume. Columns move together, so at most two dimensions are counted.
+        volume = _SHELL ** min((n + 1) / 2, 2) - 1
+        for radius in _RADII:
+            seen = like.index[horizon[like.index] > _SHELL * radius]
+            inner = seen[apart[seen] <= radius]
+            in_shell = np.count_nonzero(apart[seen] <= _SHELL * radius) - len(inner)
+            # Each pair is met from both of its rows.
+            if len(inner) >= 2 * _FEWEST_PAIRS and (in_shell + 2) / volume <= _FALSE_DISCOVERIES * len(inner):
+                yield np.column_stack([rows[inner], others[inner]])
+
+
+def _standardised(cells: Floats, is_category: Mask) -> Floats:
+    """Numbers in standard deviations, which outliers do not widen. Categories and gaps lie 1 or more apart."""
+    points = np.zeros_like(cells)
+    for index, column in enumerate(cells.T):
+        if len(known := column[~np.isnan(column)]):
+            spread = np.clip(known, *np.quantile(known, [0.001, 0.999])).std() or known.std() or 1
+            scaled = (column - known.min()) / (1 if is_category[index] else spread)
+            points[:, index] = np.nan_to_num(scaled, nan=-1)
+    return points
+
+
+def _edited(cells: Floats) -> Iterator[Ints]:
+    """Sets of pairs that differ in one cell, by any amount.
+
+    The two rarest of the other cells are the witnesses. Of the pairs that agree on all the rest, chance
+    makes only a known share agree on the witnesses too.
+    """
+    if cells.shape[1] < _FEWEST_COLUMNS:
+        return
+    whole, collisions = np.zeros(len(cells), np.uint64), np.empty(cells.shape[1])
+    for index, column in enumerate(cells.T):
+        whole += _hashed(cells, index)
+        counts = np.unique(column, return_counts=True)[1]
+        collisions[index] = counts @ (counts - 1) / len(cells) ** 2
+    rarest = np.argsort(collisions, kind="stable")[:3].tolist()
+    hashes = {index: _hashed(cells, index) for index in rarest}
+    for index in range(cells.shape[1]):
+        others = whole - _hashed(cells, index)
+        codes = pd.factorize(others)[0]
+        rows = np.flatnonzero(np.bincount(codes)[codes] == 2)
+        first, second = [witness for witness in rarest if witness != index][:2]
+        if not len(rows) or collisions[first] > _RARE:
+            continue
+        blocks = pd.factorize(others - hashes[first] - hashes[second])[0]
+        pairs, sizes = rows[np.argsort(codes[rows], kind="stable")].reshape(-1, 2), np.bincount(blocks)
+        # The witnesses may depend on each other, so the second counts for half.
+        collision, agreeing = collisions[first] * np.sqrt(collisions[second]), blocks[pairs[:, 0]]
+        yield pairs[sizes[agreeing] <= _largest_block(sizes, agreeing, collision)]
+
+
+def _largest_block(sizes: Ints, agreeing: Ints, collision: float) -> int:
+    """The size of block up to which chance explains few of the pairs that agree."""
+    expected = np.cumsum(np.bincount(sizes, sizes * (sizes - 1) / 2 * collision))
+    observed = np.cumsum(np.bincount(sizes[agreeing], minlength=len(expected)))
+    return int(np.flatnonzero((expected + 0.15 <= _FALSE_DISCOVERIES * observed)).max(initial=0))
+
+
+def _hashed(cells: Floats, index: int) -> Values:
+    bits = np.nan_to_num(cells[:, index] + 0.0, nan=np.inf).view(np.uint64)
+    return hash_array(hash_array(bits, categorize=False) + np.uint64(index), categorize=False)
