@@ -43,7 +43,12 @@ def is_rarest(y):
 
 def recoded_label(X, y, rng):
     codes = y.factorize()[0]
-    return Planted("leak", X.assign(extra=np.where(rng.random(len(y)) < 0.05, rng.permutation(codes), codes)), y, ("extra",))
+    return Planted(
+        "leak",
+        X.assign(extra=np.where(rng.random(len(y)) < 0.05, rng.permutation(codes), codes)),
+        y,
+        ("extra",),
+    )
 
 
 def blurred_label(X, y, rng):
@@ -134,13 +139,16 @@ def contradictions(X, y, rng):
     ranks = X.select_dtypes("number").rank(pct=True).loc[:, lambda numbers: numbers.nunique() > 10]
     bins = {name: (ranks[name] * 30).round() if name in ranks else X[name] for name in X}
     unexplained = {
-        (name, other): (ranks[name] - ranks[name].groupby(bins[other]).transform("mean")).var() / ranks[name].var()
+        (name, other): (ranks[name] - ranks[name].groupby(bins[other]).transform("mean")).var()
+        / ranks[name].var()
         for name in ranks
         for other in X.columns.drop(name)
         if X[other].count() > len(X) / 2
     }
     name, rows = min(unexplained, key=unexplained.get)[0], some_rows(X, rng, SHARE / 2)
-    return with_cells(X, y, name, rows, np.where(ranks[name].iloc[rows] < 0.5, *X[name].quantile([0.98, 0.02])))
+    return with_cells(
+        X, y, name, rows, np.where(ranks[name].iloc[rows] < 0.5, *X[name].quantile([0.98, 0.02]))
+    )
 
 
 def fair_split(X, y, rng):
@@ -168,7 +176,9 @@ def shifted_column(X, y, rng):
 def new_gaps(X, y, rng):
     X, y, test = fair_split(X, y, rng)
     name = rng.choice(measurements(X))
-    return Planted("drift", X, y, (name,), test=test.assign(**{name: test[name].mask(rng.random(len(test)) < 0.1)}))
+    return Planted(
+        "drift", X, y, (name,), test=test.assign(**{name: test[name].mask(rng.random(len(test)) < 0.1)})
+    )
 
 
 DEFECTS = (

@@ -32,7 +32,7 @@ _EXPORTS = {
     "runtime.findings": ("Finding",),
     "sift": ("ColumnSift", "Sift"),
     "studying": ("run_study",),
-    "workflows": ("select",),
+    "workflows": ("check_table", "select"),
     "synthetic": ("make_loans",),
 }
 _find, __all__ = lazy_exports(__name__, _EXPORTS)

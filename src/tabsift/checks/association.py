@@ -74,7 +74,9 @@ def independence_p(counts: Floats) -> float:
     if min(counts.shape) < 2:
         return 1.0
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    return float(chdtrc((len(counts) - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum()))
+    return float(
+        chdtrc((len(counts) - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
+    )
 
 
 def explained(bins: Ints, outcomes: Outcomes) -> float:

@@ -136,7 +136,9 @@ class _Fit(NamedTuple):
             weights = (precision / np.diag(precision))[:, :n]
             misses = np.abs(scaled @ weights)
             scatter = np.quantile(misses, _NEARLY_ALL, axis=0) + 1e-9
-            unaided = np.quantile(np.abs(scaled[:, :n] - np.median(scaled[:, :n], axis=0)), _NEARLY_ALL, axis=0)
+            unaided = np.quantile(
+                np.abs(scaled[:, :n] - np.median(scaled[:, :n], axis=0)), _NEARLY_ALL, axis=0
+            )
             scatter[scatter > _MOST_SCATTER * unaided] = np.inf
             worst = (misses / scatter).max(axis=1)
             kept = worst <= max(_TIMES_THE_USUAL, np.quantile(worst, 0.9))

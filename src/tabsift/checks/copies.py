@@ -15,8 +15,11 @@ _MEASURABLE = 0.02
 _ADVICE = "Drop the repeats, or keep each row and its copies on one side of every split."
 
 
-def check_copies(table: Table, probe: Probe) -> tuple[list[Finding], Ints]:
-    """The findings, and for each row a number that it shares with its copies, exact or near."""
+def check_copies(table: Table, honest: Table, probe: Probe) -> tuple[list[Finding], Ints]:
+    """The findings, and for each row a number that it shares with its copies, exact or near.
+
+    Effects are measured on `honest`, the same rows without leaks.
+    """
     findings, positions = [], table.rows.positions
     if (exact := table.rows.copies) is not None and len(rows := _in_company(exact)):
         example = positions[exact == exact[rows[0]]].tolist()
@@ -25,7 +28,11 @@ def check_copies(table: Table, probe: Probe) -> tuple[list[Finding], Ints]:
             f"in the table, which chance does not explain. Rows {listing(example, 4)} are the same, for one."
         )
         advice = f"{_ADVICE} If they are separate cases, give --no-copies."
-        findings.append(Finding("copies", message, (), tuple(positions[rows].tolist()), _effect(table, exact, probe), advice))
+        findings.append(
+            Finding(
+                "copies", message, (), tuple(positions[rows].tolist()), _effect(honest, exact, probe), advice
+            )
+        )
     pairs = np.vstack(near_copies(table))
     sets = joined(table.n_rows, pairs, exact)
     if len(pairs):
@@ -37,7 +44,11 @@ def check_copies(table: Table, probe: Probe) -> tuple[list[Finding], Ints]:
             f"{counted(len(rows), 'row')} have a near copy, which differs in one cell or by a little in its "
             f"numbers, most often in {names[0]!r}. Rows {positions[one]} and {positions[other]} are such a pair."
         )
-        effect = _effect(table, sets, probe) if len(rows) >= _MEASURABLE * table.n_rows else _bound(len(rows), table)
+        effect = (
+            _effect(honest, sets, probe)
+            if len(rows) >= _MEASURABLE * table.n_rows
+            else _bound(len(rows), table)
+        )
         findings.append(Finding("copies", message, names, tuple(positions[rows].tolist()), effect, _ADVICE))
     return findings, sets
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import kolmogorov
 
 from tabsift.checks.association import binned, cross_counts, independence_p
+from tabsift.checks.groups import Grouping
 from tabsift.checks.probe import Probe
 from tabsift.checks.split import TwoTables
 from tabsift.evaluation import METRICS
@@ -19,7 +20,7 @@ from tabsift.table import UNSEEN, Column, Kind, Table, Target, Task
 _FALSE_ALARMS, _LEAST_SHIFT = 0.001, 0.03
 #: How well a model must tell the tables apart when no single column does.
 _LEAST_AUC = 0.55
-_BINS = 20
+_BINS, _MOST_ROWS = 20, 50_000
 
 
 class Shift(NamedTuple):
@@ -37,20 +38,28 @@ class Shift(NamedTuple):
     description: str
 
 
-def check_drift(tables: TwoTables, train_rows: Ints, test_rows: Ints) -> tuple[list[Finding], list[Shift]]:
-    """The findings, and the columns that drifted, the farthest first. The rows given are independent."""
+def check_drift(tables: TwoTables, grouping: Grouping | None) -> tuple[list[Finding], list[Shift]]:
+    """The findings, and the columns that drifted, the farthest first."""
+    train_rows, test_rows = _independent(tables, grouping)
     train, test = tables.train.take(train_rows), tables.test.take(test_rows)
     columns = [_comparable(train, test, index) for index in range(train.n_columns)]
     known = test.y[np.isin(test_rows, tables.labelled)]
     if len(known):
-        kind, classes = Kind.NUMBER if train.is_numeric else Kind.CATEGORY, tuple(train.schema.classes.tolist())
-        columns.append((Column(train.schema.target.name, kind, -1, categories=classes), train.y * 1.0, known * 1.0))
+        kind, classes = (
+            Kind.NUMBER if train.is_numeric else Kind.CATEGORY,
+            tuple(train.schema.classes.tolist()),
+        )
+        columns.append(
+            (Column(train.schema.target.name, kind, -1, categories=classes), train.y * 1.0, known * 1.0)
+        )
     # Each column is tested twice.
     shifts = [shift for column in columns if (shift := _shift(*column, _FALSE_ALARMS / len(columns) / 2))]
     shifts.sort(key=lambda shift: -shift.size)
     if shifts:
         ranked = listing([f"{shift.name!r} ({shift.description})" for shift in shifts], 5)
-        message = f"The test table differs from the training table in {counted(len(shifts), 'column')}: {ranked}."
+        message = (
+            f"The test table differs from the training table in {counted(len(shifts), 'column')}: {ranked}."
+        )
     elif auc := _told_apart(train, test, tables.probe):
         message = f"No column has drifted alone, but how they go together has: a model tells the tables apart with AUC {auc:.2f}."
     else:
@@ -59,7 +68,25 @@ def check_drift(tables: TwoTables, train_rows: Ints, test_rows: Ints) -> tuple[l
         "If the tables were prepared differently, mend that. If new data will be like the test table, "
         "trust its score, and train on rows like it."
     )
-    return [Finding("drift", message, tuple(shift.name for shift in shifts), (), _effect(tables), advice)], shifts
+    return [
+        Finding("drift", message, tuple(shift.name for shift in shifts), (), _effect(tables), advice)
+    ], shifts
+
+
+def _independent(tables: TwoTables, grouping: Grouping | None) -> list[Ints]:
+    """The rows to compare. If the tables were split by group, then groups are what chance dealt out."""
+    rng = tables.probe.rng
+    rows = [rng.permutation(table.n_rows) for table in (tables.train, tables.test)]
+    if (
+        grouping
+        and (codes := tables.codes(grouping.columns)) is not None
+        and np.isin(codes[1], codes[0]).mean() < 0.01
+    ):
+        rows = [
+            order[np.sort(np.unique(own[order], return_index=True)[1])]
+            for order, own in zip(rows, codes, strict=True)
+        ]
+    return [order[:_MOST_ROWS] for order in rows]
 
 
 def _comparable(train: Table, test: Table, index: int) -> tuple[Column, Floats, Floats]:
@@ -106,11 +133,19 @@ def _described(column: Column, before: Floats, after: Floats, size: float) -> st
         return f"missing cells go from {gaps[0]:.0%} to {gaps[1]:.0%}"
     if column.is_category:
         values = np.unique(np.concatenate([before, after]))
-        shares = [np.array([np.mean(cells == value) for value in values[:1_000]]) for cells in (before, after)]
+        shares = [
+            np.array([np.mean(cells == value) for value in values[:1_000]]) for cells in (before, after)
+        ]
         at = int(np.abs(shares[1] - shares[0]).argmax())
         what = "unseen values go" if values[at] == UNSEEN else f"{column.show(values[at])!r} goes"
         return f"{what} from {shares[0][at]:.0%} to {shares[1][at]:.0%}"
-    points = {"median": 0.5, "lower quartile": 0.25, "upper quartile": 0.75, "5th percentile": 0.05, "95th percentile": 0.95}
+    points = {
+        "median": 0.5,
+        "lower quartile": 0.25,
+        "upper quartile": 0.75,
+        "5th percentile": 0.05,
+        "95th percentile": 0.95,
+    }
     old, new = (np.nanquantile(cells, list(points.values()), method="lower") for cells in (before, after))
     moved = np.abs(new - old)
     at = int((moved >= moved.max() / 4).argmax())
@@ -140,4 +175,6 @@ def _effect(tables: TwoTables) -> str:
     folds, on_test = tables.probe.folds(tables.train.take(columns=tables.honest)), tables.score()
     if folds is None or on_test is None:
         return ""
-    return tables.probe.contrast(tables.probe.measure(folds), "within the training table", on_test, "on the test table")
+    return tables.probe.contrast(
+        tables.probe.measure(folds), "within the training table", on_test, "on the test table"
+    )

@@ -41,7 +41,9 @@ class _Suspect(NamedTuple):
     least_agreement: float
 
 
-def check_groups(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tuple[list[Finding], Grouping | None]:
+def check_groups(
+    table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe
+) -> tuple[list[Finding], Grouping | None]:
     """`keys` holds the features' cells and the identifiers. A group that the user named is no finding."""
     info, evidence = table.rows, "is an identifier that repeats"
     if info.groups is not None:
@@ -78,7 +80,9 @@ def _hidden(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tup
     # Equal rows agree in every column, and would make any column look like a group.
     alone = joined(table.n_rows, np.empty((0, 2), np.intp), copies, first_equal(table.cells))
     distinct = probe.rng.permutation(np.unique(alone, return_index=True)[1])
-    for suspect in _suspects(table.take(distinct[:_MOST_ROWS]), keys.iloc[distinct[:_MOST_ROWS]])[:_MOST_TRIED]:
+    for suspect in _suspects(table.take(distinct[:_MOST_ROWS]), keys.iloc[distinct[:_MOST_ROWS]])[
+        :_MOST_TRIED
+    ]:
         codes = group_codes(keys[list(suspect.columns)])
         errors = _shared_errors(with_units(table, codes).take(distinct), probe)
         if errors.value >= suspect.least_agreement and errors.z >= _LEAST_Z:
@@ -104,7 +108,9 @@ def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
         pairs = pairs_within(codes)
         if len(pairs) < _LEAST_COMPANY * len(codes) or (alike := agreement(outcomes, pairs)).z < _LEAST_Z:
             return []
-        traits = [n for n in varied if n not in columns and agreement(coded[n], pairs[:2_000]).value >= _STEADY]
+        traits = [
+            n for n in varied if n not in columns and agreement(coded[n], pairs[:2_000]).value >= _STEADY
+        ]
         least = _least_agreement(n_effective, len(traits), is_identifier)
         return [_Suspect(alike.value, columns, traits, least)] if alike.value >= least else []
 
@@ -136,4 +142,6 @@ def _shared_errors(table: Table, probe: Probe) -> Agreement:
     if not products.any():
         return Agreement(0.0, 0)
     # Where a few large errors carry the sum, they are all the evidence that there is.
-    return Agreement(products.mean() / power, int(len(products) * min(1, power**2 / np.square(products).mean()) ** 0.5))
+    return Agreement(
+        products.mean() / power, int(len(products) * min(1, power**2 / np.square(products).mean()) ** 0.5)
+    )

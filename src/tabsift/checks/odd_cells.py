@@ -8,7 +8,7 @@ from tabsift.checks.contradictions import Contradiction, contradictions
 from tabsift.checks.extremes import absurd
 from tabsift.checks.placeholders import placeholders
 from tabsift.checks.probe import Probe
-from tabsift.runtime.arrays import Ints
+from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.errors import counted, listing
 from tabsift.runtime.findings import Finding
 from tabsift.table import Column, Kind, Table
@@ -17,8 +17,11 @@ from tabsift.table import Column, Kind, Table
 _MOST_MEASURED, _MEASURABLE = 2, 0.01
 
 
-def check_odd_cells(table: Table, probe: Probe) -> list[Finding]:
-    """Each kind is blanked before the next is sought, so that no cell is reported twice."""
+def check_odd_cells(table: Table, honest: Table, probe: Probe) -> list[Finding]:
+    """Each kind is blanked before the next is sought, so that no cell is reported twice.
+
+    Effects are measured on `honest`, the same rows without leaks.
+    """
     cells, found = table.cells.copy(), []
     for index, column in enumerate(table.schema.columns):
         if column.kind in (Kind.NUMBER, Kind.DATE):
@@ -27,7 +30,9 @@ def check_odd_cells(table: Table, probe: Probe) -> list[Finding]:
         found.append((broken.column, broken.rows, _contradicted(table, broken)))
     found.sort(key=lambda entry: -len(entry[1]))
     findings = [
-        replace(finding, effect=_effect(table, index, rows, probe)) if number < _MOST_MEASURED else finding
+        replace(finding, effect=_effect(honest, table.schema.names[index], rows, probe))
+        if number < _MOST_MEASURED
+        else finding
         for number, (index, rows, finding) in enumerate(found)
     ]
     if table.is_numeric:
@@ -36,15 +41,22 @@ def check_odd_cells(table: Table, probe: Probe) -> list[Finding]:
     return findings
 
 
-def _in_column(column: Column, cells: np.ndarray, positions: Ints) -> list[tuple[Ints, Finding]]:
+def _in_column(column: Column, cells: Floats, positions: Ints) -> list[tuple[Ints, Finding]]:
     """The placeholders and absurd values, which are blanked in `cells`."""
     found = []
 
     def add(rows: Ints, what: str, advice: str) -> None:
         cells[rows] = np.nan
-        rest = f"Its other values run from {column.show(np.nanmin(cells))} to {column.show(np.nanmax(cells))}."
+        rest = (
+            f"Its other values run from {column.show(np.nanmin(cells))} to {column.show(np.nanmax(cells))}."
+        )
         message = f"Column {column.name!r} holds {what}. {rest}"
-        found.append((rows, Finding("odd-cells", message, (column.name,), tuple(positions[rows].tolist()), advice=advice)))
+        found.append(
+            (
+                rows,
+                Finding("odd-cells", message, (column.name,), tuple(positions[rows].tolist()), advice=advice),
+            )
+        )
 
     for value in placeholders(column, cells)[:3]:
         rows = np.flatnonzero(cells == value)
@@ -61,7 +73,10 @@ def _in_column(column: Column, cells: np.ndarray, positions: Ints) -> list[tuple
 def _contradicted(table: Table, broken: Contradiction) -> Finding:
     column, row = table.schema.columns[broken.column], broken.rows[0]
     witnesses = [table.schema.columns[index] for index in broken.witnesses]
-    seen = [f"{w.name!r} is {w.show(cell)}" for w, cell in zip(witnesses, table.cells[row, broken.witnesses], strict=True)]
+    seen = [
+        f"{w.name!r} is {w.show(cell)}"
+        for w, cell in zip(witnesses, table.cells[row, broken.witnesses], strict=True)
+    ]
     expected = float(broken.expected[0])
     message = (
         f"Column {column.name!r} contradicts the rest of its row in {counted(len(broken.rows), 'row')}. "
@@ -70,13 +85,21 @@ def _contradicted(table: Table, broken: Contradiction) -> Finding:
     )
     columns = (column.name, *(witness.name for witness in witnesses))
     advice = "Compare those rows with their source: one of these columns may be wrong, or the case is rare."
-    return Finding("odd-cells", message, columns, tuple(table.rows.positions[broken.rows].tolist()), advice=advice)
+    return Finding(
+        "odd-cells", message, columns, tuple(table.rows.positions[broken.rows].tolist()), advice=advice
+    )
 
 
-def _effect(table: Table, index: int, rows: Ints, probe: Probe) -> str:
-    if len(rows) < _MEASURABLE * table.n_rows or (folds := probe.folds(table)) is None:
+def _effect(table: Table, name: str, rows: Ints, probe: Probe) -> str:
+    if (
+        name not in table.schema.names
+        or len(rows) < _MEASURABLE * table.n_rows
+        or (folds := probe.folds(table)) is None
+    ):
         return ""
     cells = folds.table.cells.copy()
-    cells[np.isin(folds.table.rows.positions, table.rows.positions[rows]), index] = np.nan
+    cells[np.isin(folds.table.rows.positions, table.rows.positions[rows]), table.schema.names.index(name)] = (
+        np.nan
+    )
     emptied = probe.measure(replace(folds, table=replace(folds.table, cells=cells)))
     return probe.contrast(probe.measure(folds), "as they are", emptied, "with those cells empty")

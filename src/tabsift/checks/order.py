@@ -26,18 +26,32 @@ def check_order(table: Table, units: Ints, probe: Probe) -> list[Finding]:
             dated = rng.permutation(first[~np.isnan(table.cells[first, index])])
             if evidence := _evidence(table, dated[np.argsort(table.cells[dated, index], kind="stable")]):
                 message = f"The target follows the dates in {column.name!r}: {evidence}."
-                advice = f"If the model will meet later dates, hold the latest rows out: --time {column.name!r}."
+                advice = (
+                    f"If the model will meet later dates, hold the latest rows out: --time {column.name!r}."
+                )
                 return [Finding("order", message, (column.name,), (), _effect(table, index, probe), advice)]
     if not (evidence := _evidence(table, first)):
         return []
-    if _neighbours(table, first)[0] >= _SORTED and explained(_stretches(table, len(first)), Outcomes.of(table)[first]) > 0.5:
+    if (
+        _neighbours(table, first)[0] >= _SORTED
+        and explained(_stretches(table, len(first)), Outcomes.of(table)[first]) > 0.5
+    ):
         advice = "Shuffle the rows before any split, and never let a row's number or identifier be a feature."
         return [Finding("order", "The rows are sorted by their target.", advice=advice)]
     advice = (
         "If the rows are in order of time, or come in batches, hold out whole stretches: "
         "give --time or --group a column that says so."
     )
-    return [Finding("order", f"The target follows the row order: {evidence}.", (), (), _effect(table, None, probe), advice)]
+    return [
+        Finding(
+            "order",
+            f"The target follows the row order: {evidence}.",
+            (),
+            (),
+            _effect(table, None, probe),
+            advice,
+        )
+    ]
 
 
 def _stretches(table: Table, n_rows: int) -> Ints:
@@ -67,7 +81,9 @@ def _evidence(table: Table, order: Ints) -> str:
             shares = counts / counts.sum(axis=1, keepdims=True)
             at = int((np.ptp(shares, axis=0) / np.sqrt(shares.mean(axis=0))).argmax())
             label = table.schema.classes.tolist()[np.unique(y)[at]]
-            found.append(f"{over}, {label!r} makes up between {shares[:, at].min():.1%} and {shares[:, at].max():.1%} of the rows")
+            found.append(
+                f"{over}, {label!r} makes up between {shares[:, at].min():.1%} and {shares[:, at].max():.1%} of the rows"
+            )
     value, z = _neighbours(table, order)
     if value >= _LEAST_AGREEMENT and z >= _LEAST_Z:
         found.append(f"each row's target resembles the next one's (correlation {value:.2f})")

@@ -1,9 +1,8 @@
 """Rows and groups of the test table that training has seen. The findings' rows are the test table's."""
 
 import numpy as np
-import pandas as pd
 
-from tabsift.checks.groups import Grouping, group_codes
+from tabsift.checks.groups import Grouping
 from tabsift.checks.near_copies import near_copies
 from tabsift.checks.split import TwoTables
 from tabsift.runtime.arrays import Ints, Mask
@@ -31,7 +30,16 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
             f"Test row {positions[0]} matches training row {tables.train.rows.positions[partners[rows[0]]]}, for one."
         )
         reported[rows] = True
-        findings.append(Finding("overlap", message, columns, tuple(positions.tolist()), tables.effect_of(seen, partners), advice))
+        findings.append(
+            Finding(
+                "overlap",
+                message,
+                columns,
+                tuple(positions.tolist()),
+                tables.effect_of(seen, partners),
+                advice,
+            )
+        )
 
     drop = "Drop them from one of the tables."
     equal = first[n_train:] < n_train
@@ -46,18 +54,37 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
     near = _partners(edited, both.n_rows, n_train) >= 0
     # Separate cases that differ in one cell, such as two bookings by a family, come in new data too.
     too_many = _exceeds(near[n_train:][distinct[n_train:]], near[:n_train][distinct[:n_train]])
-    partners = _partners(np.vstack([nudged, edited]) if too_many else nudged, both.n_rows, n_train)[first[n_train:]]
-    add((partners >= 0) & (first[n_train:] >= n_train), partners, "have a near copy in the training table", drop)
+    partners = _partners(np.vstack([nudged, edited]) if too_many else nudged, both.n_rows, n_train)[
+        first[n_train:]
+    ]
+    add(
+        (partners >= 0) & (first[n_train:] >= n_train),
+        partners,
+        "have a near copy in the training table",
+        drop,
+    )
 
-    if grouping and grouping.columns and set(grouping.columns) <= set(tables.test_keys):
+    if grouping:
         partners = _same_key(tables, grouping.columns)
         what = f"belong to a group, by {' and '.join(map(repr, grouping.columns))}, that training has too"
-        add(partners >= 0, partners, what, "If the model will meet new groups, split by group.", grouping.columns)
+        add(
+            partners >= 0,
+            partners,
+            what,
+            "If the model will meet new groups, split by group.",
+            grouping.columns,
+        )
     for name in tables.identifiers:
         if not grouping or name not in grouping.columns:
             partners = _same_key(tables, (name,))
             if _resemble(tables, partners):
-                add((partners >= 0) & ~reported, partners, f"have the same {name!r} as a training row", drop, (name,))
+                add(
+                    (partners >= 0) & ~reported,
+                    partners,
+                    f"have the same {name!r} as a training row",
+                    drop,
+                    (name,),
+                )
     return findings
 
 
@@ -80,8 +107,9 @@ def _partners(pairs: Ints, n_rows: int, n_train: int) -> Ints:
 
 def _same_key(tables: TwoTables, columns: tuple[str, ...]) -> Ints:
     """For each test row, the first training row with its key, or -1."""
-    codes = group_codes(pd.concat([keys[list(columns)] for keys in (tables.train_keys, tables.test_keys)]))
-    first = np.unique(codes, return_index=True)[1][codes[tables.train.n_rows :]]
+    if (codes := tables.codes(columns)) is None:
+        return np.full(tables.test.n_rows, -1)
+    first = np.unique(np.concatenate(codes), return_index=True)[1][codes[1]]
     return np.where(first < tables.train.n_rows, first, -1)
 
 

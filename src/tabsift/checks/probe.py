@@ -52,7 +52,9 @@ class Probe:
         rng = self.rng
         thinned = rng.random(table.n_rows) < most / min(len(sizes), 100) / sizes[unit_of]
         rows = np.flatnonzero(thinned)
-        return table.take(np.sort(rows[np.argsort(rng.permutation(len(sizes))[unit_of[rows]], kind="stable")[:most]]))
+        return table.take(
+            np.sort(rows[np.argsort(rng.permutation(len(sizes))[unit_of[rows]], kind="stable")[:most]])
+        )
 
     def folds(self, table: Table) -> Folds | None:
         """Folds of a sample that keep its units whole, or ``None`` if it is too small to score."""
@@ -69,7 +71,9 @@ class Probe:
     def predict(self, folds: Folds) -> Predictions:
         def fit_and_predict(fold: Any) -> Predictions:
             columns = np.flatnonzero(~fold.train.schema.is_text)
-            selection = replace(fold.train.everything, columns=columns) if len(columns) else fold.train.everything
+            selection = (
+                replace(fold.train.everything, columns=columns) if len(columns) else fold.train.everything
+            )
             model = train(self._learner(fold.train), fold.train, selection, self.context)
             return model.predict(fold.test, self.context)
 
@@ -89,13 +93,17 @@ class Probe:
         """What a random split scores, beside one that keeps the table's units whole."""
         if (folds := self.folds(table)) is None:
             return ""
-        return self.contrast(self.measure(self.at_random(folds)), "on a random split", self.measure(folds), how)
+        return self.contrast(
+            self.measure(self.at_random(folds)), "on a random split", self.measure(folds), how
+        )
 
     def _learner(self, table: Table) -> Any:
         if not table.is_numeric and table.n_classes > _MOST_BOOSTED_CLASSES:
             return ensemble.RandomForestClassifier(30, max_leaf_nodes=500, random_state=self.seed)
         booster = (
-            ensemble.HistGradientBoostingRegressor if table.is_numeric else ensemble.HistGradientBoostingClassifier
+            ensemble.HistGradientBoostingRegressor
+            if table.is_numeric
+            else ensemble.HistGradientBoostingClassifier
         )
         return booster(
             max_iter=30,

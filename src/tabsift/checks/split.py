@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from tabsift.checks.groups import group_codes
 from tabsift.checks.probe import Probe
 from tabsift.evaluation import Folds, Measurement, Truth
 from tabsift.learners import Predictions
@@ -43,6 +44,13 @@ class TwoTables:
     @property
     def identifiers(self) -> list[str]:
         return [n for n in self.train_keys if n in self.test_keys and n not in self.train.schema.names]
+
+    def codes(self, columns: tuple[str, ...]) -> list[Ints] | None:
+        """For each table, codes that rows share if they agree in these keys; ``None`` if one lacks them."""
+        if not columns or not all(name in self.train_keys and name in self.test_keys for name in columns):
+            return None
+        both = pd.concat([self.train_keys[list(columns)], self.test_keys[list(columns)]])
+        return np.split(group_codes(both), [self.train.n_rows])
 
     @cached_property
     def labelled(self) -> Ints:
