@@ -26,7 +26,8 @@ def check_conflicts(table: Table) -> list[Finding]:
         effect = f"Any model gets at least {counted(outvoted, 'row')} of {table.n_rows:,} wrong."
     message = (
         f"{counted(len(sets), 'set')} of identical rows, {len(rows):,} rows in all, "
-        f"{'has' if len(sets) == 1 else 'have'} different targets. Rows {listing(positions[sets[0]].tolist(), 4)} are one."
+        f"{'has' if len(sets) == 1 else 'have'} different targets. "
+        f"Rows {listing(positions[sets[0]].tolist(), 4)} are one."
     )
-    advice = "Either some targets are wrong (tabsift audit ranks them), or a column that tells the rows apart is absent."
+    advice = "Either some targets are wrong, or the table lacks a column that tells these rows apart."
     return [Finding("conflicts", message, (), tuple(np.sort(positions[rows]).tolist()), effect, advice)]

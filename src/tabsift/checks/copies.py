@@ -24,8 +24,9 @@ def check_copies(table: Table, honest: Table, probe: Probe) -> tuple[list[Findin
     if (exact := table.rows.copies) is not None and len(rows := _in_company(exact)):
         example = positions[exact == exact[rows[0]]].tolist()
         message = (
-            f"{counted(table.n_rows - len(np.unique(exact)), 'row')} of {table.n_rows:,} can be found earlier "
-            f"in the table, which chance does not explain. Rows {listing(example, 4)} are the same, for one."
+            f"{counted(table.n_rows - len(np.unique(exact)), 'row')} of {table.n_rows:,} can be found "
+            f"earlier in the table, which chance does not explain. "
+            f"Rows {listing(example, 4)} are the same, for one."
         )
         advice = f"{_ADVICE} If they are separate cases, give --no-copies."
         findings.append(
@@ -42,7 +43,8 @@ def check_copies(table: Table, honest: Table, probe: Probe) -> tuple[list[Findin
         names = tuple(table.schema.names[j] for j in np.argsort(-changed, kind="stable") if changed[j])
         message = (
             f"{counted(len(rows), 'row')} have a near copy, which differs in one cell or by a little in its "
-            f"numbers, most often in {names[0]!r}. Rows {positions[one]} and {positions[other]} are such a pair."
+            f"numbers, most often in {names[0]!r}. "
+            f"Rows {positions[one]} and {positions[other]} are such a pair."
         )
         effect = (
             _effect(honest, sets, probe)
@@ -65,4 +67,5 @@ def _effect(table: Table, sets: Ints, probe: Probe) -> str:
 
 
 def _bound(n_rows: int, table: Table) -> str:
-    return f"On a random split, at most {max(n_rows / table.n_rows, 0.001):.1%} of the held-out rows have been seen."
+    share = max(n_rows / table.n_rows, 0.001)
+    return f"On a random split, training has seen at most {share:.1%} of the held-out rows."

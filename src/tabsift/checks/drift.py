@@ -61,7 +61,10 @@ def check_drift(tables: TwoTables, grouping: Grouping | None) -> tuple[list[Find
             f"The test table differs from the training table in {counted(len(shifts), 'column')}: {ranked}."
         )
     elif auc := _told_apart(train, test, tables.probe):
-        message = f"No column has drifted alone, but how they go together has: a model tells the tables apart with AUC {auc:.2f}."
+        message = (
+            "No column has drifted alone, but how they go together has: "
+            f"a model tells the tables apart with AUC {auc:.2f}."
+        )
     else:
         return [], []
     advice = (

@@ -111,7 +111,8 @@ def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
         traits = [
             n for n in varied if n not in columns and agreement(coded[n], pairs[:2_000]).value >= _STEADY
         ]
-        least = _least_agreement(n_effective, len(traits), is_identifier)
+        # Among so many pairs, some have traits by luck, or because one column is a finer form of another.
+        least = _least_agreement(n_effective, len(traits) if len(columns) == 1 else 0, is_identifier)
         return [_Suspect(alike.value, columns, traits, least)] if alike.value >= least else []
 
     singles = [suspect for name in keys for suspect in judged((name,))]

@@ -13,7 +13,7 @@ from pandas.util import hash_array
 from scipy.spatial import KDTree
 
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
-from tabsift.table import Table
+from tabsift.table import Kind, Table
 from tabsift.table.copies import first_equal
 
 _FALSE_DISCOVERIES = 0.1
@@ -61,7 +61,8 @@ def _share_targets(table: Table, pairs: Ints) -> bool:
 
 def _nudged(table: Table) -> Iterator[Ints]:
     """Sets of pairs whose categories agree and whose numbers nearly do, as after rounding or added noise."""
-    points = _standardised(table.cells, table.schema.is_category | table.schema.is_text)
+    # Rows an hour apart are separate events, however small an hour is beside the range of the dates.
+    points = _standardised(table.cells, np.array([c.kind is not Kind.NUMBER for c in table.schema.columns]))
     distances, others = KDTree(points, balanced_tree=False).query(
         points, _NEIGHBOURS, p=np.inf, distance_upper_bound=_SHELL * _RADII[0]
     )
@@ -71,7 +72,7 @@ def _nudged(table: Table) -> Iterator[Ints]:
         return
     n_changed = sum(column[rows] != column[others] for column in points.T)
     n_unique = sum(~pd.Index(column).duplicated(keep=False) for column in points.T)
-    # Pairs are judged among their like: as many cells changed, values that no other row has, and rows close by.
+    # Pairs are judged among their like: in cells changed, values that no other row has, and rows close by.
     traits = [n_changed, np.maximum(n_unique[rows], n_unique[others]), np.log2(np.bincount(rows)[rows]) // 1]
     for (n, _, _), like in pd.Series(rows).groupby(traits):
         # Chance fills a shell by its volume. Columns move together, so at most two dimensions are counted.
@@ -85,13 +86,13 @@ def _nudged(table: Table) -> Iterator[Ints]:
                 yield np.column_stack([rows[inner], others[inner]])
 
 
-def _standardised(cells: Floats, is_category: Mask) -> Floats:
-    """Numbers in standard deviations, which outliers do not widen. Categories and gaps lie 1 or more apart."""
+def _standardised(cells: Floats, is_exact: Mask) -> Floats:
+    """Numbers in standard deviations, which outliers do not widen. Gaps and other values lie 1 apart."""
     points = np.zeros_like(cells)
     for index, column in enumerate(cells.T):
         if len(known := column[~np.isnan(column)]):
             spread = np.clip(known, *np.quantile(known, [0.001, 0.999])).std() or known.std() or 1
-            scaled = (column - known.min()) / (1 if is_category[index] else spread)
+            scaled = pd.factorize(column)[0] if is_exact[index] else (column - known.min()) / spread
             points[:, index] = np.nan_to_num(scaled, nan=-1)
     return points
 
@@ -129,7 +130,7 @@ def _largest_block(sizes: Ints, agreeing: Ints, collision: float) -> int:
     """The size of block up to which chance explains few of the pairs that agree."""
     expected = np.cumsum(np.bincount(sizes, sizes * (sizes - 1) / 2 * collision))
     observed = np.cumsum(np.bincount(sizes[agreeing], minlength=len(expected)))
-    return int(np.flatnonzero((expected + 0.15 <= _FALSE_DISCOVERIES * observed)).max(initial=0))
+    return int(np.flatnonzero(expected + 0.15 <= _FALSE_DISCOVERIES * observed).max(initial=0))
 
 
 def _hashed(cells: Floats, index: int) -> Values:

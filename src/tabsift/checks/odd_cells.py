@@ -78,10 +78,11 @@ def _contradicted(table: Table, broken: Contradiction) -> Finding:
         for w, cell in zip(witnesses, table.cells[row, broken.witnesses], strict=True)
     ]
     expected = float(broken.expected[0])
+    expected = float(f"{expected:.4g}") if column.kind is Kind.NUMBER else expected
     message = (
         f"Column {column.name!r} contradicts the rest of its row in {counted(len(broken.rows), 'row')}. "
         f"In row {table.rows.positions[row]} it is {column.show(table.cells[row, broken.column])}, but "
-        f"{listing(seen)}, which points to {column.show(float(f'{expected:.4g}') if column.kind is Kind.NUMBER else expected)}."
+        f"{listing(seen)}, which points to {column.show(expected)}."
     )
     columns = (column.name, *(witness.name for witness in witnesses))
     advice = "Compare those rows with their source: one of these columns may be wrong, or the case is rare."

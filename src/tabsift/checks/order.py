@@ -4,7 +4,7 @@ import numpy as np
 
 from tabsift.checks.association import agreement, cross_counts, explained, independence_p
 from tabsift.checks.probe import Probe, in_stretches, with_units
-from tabsift.runtime.arrays import Ints
+from tabsift.runtime.arrays import Ints, Values
 from tabsift.runtime.findings import Finding
 from tabsift.table import Kind, Table
 from tabsift.table.leaks.confusion import Outcomes
@@ -13,7 +13,6 @@ _MOST_STRETCHES, _FEWEST_ROWS = 20, 20
 #: A trend must explain this share of the target, and neighbours must agree this far beyond chance.
 _LEAST_TREND, _LEAST_AGREEMENT = 0.02, 0.1
 _MOST_P, _LEAST_Z = 1e-5, 4.5
-_SORTED = 0.9
 
 
 def check_order(table: Table, units: Ints, probe: Probe) -> list[Finding]:
@@ -32,10 +31,7 @@ def check_order(table: Table, units: Ints, probe: Probe) -> list[Finding]:
                 return [Finding("order", message, (column.name,), (), _effect(table, index, probe), advice)]
     if not (evidence := _evidence(table, first)):
         return []
-    if (
-        _neighbours(table, first)[0] >= _SORTED
-        and explained(_stretches(table, len(first)), Outcomes.of(table)[first]) > 0.5
-    ):
+    if _is_sorted(table.y[first], table.is_numeric):
         advice = "Shuffle the rows before any split, and never let a row's number or identifier be a feature."
         return [Finding("order", "The rows are sorted by their target.", advice=advice)]
     advice = (
@@ -52,6 +48,15 @@ def check_order(table: Table, units: Ints, probe: Probe) -> list[Finding]:
             advice,
         )
     ]
+
+
+def _is_sorted(y: Values, is_numeric: bool) -> bool:
+    steps = np.diff(y)
+    return bool(
+        (steps >= 0).all()
+        or (steps <= 0).all()
+        or (not is_numeric and np.count_nonzero(steps) < 2 * len(np.unique(y)) - 1)
+    )
 
 
 def _stretches(table: Table, n_rows: int) -> Ints:
@@ -76,13 +81,18 @@ def _evidence(table: Table, order: Ints) -> str:
         over = f"over {len(counts)} equal stretches"
         if table.is_numeric:
             means = np.bincount(stretches, y) / np.bincount(stretches)
-            found.append(f"{over}, its mean runs between {means.min():.4g} and {means.max():.4g}")
+            low, high = (
+                np.format_float_positional(end, 3, fractional=False, trim="-")
+                for end in (means.min(), means.max())
+            )
+            found.append(f"{over}, its mean runs between {low} and {high}")
         else:
             shares = counts / counts.sum(axis=1, keepdims=True)
             at = int((np.ptp(shares, axis=0) / np.sqrt(shares.mean(axis=0))).argmax())
             label = table.schema.classes.tolist()[np.unique(y)[at]]
             found.append(
-                f"{over}, {label!r} makes up between {shares[:, at].min():.1%} and {shares[:, at].max():.1%} of the rows"
+                f"{over}, {label!r} makes up "
+                f"between {shares[:, at].min():.1%} and {shares[:, at].max():.1%} of the rows"
             )
     value, z = _neighbours(table, order)
     if value >= _LEAST_AGREEMENT and z >= _LEAST_Z:

@@ -24,10 +24,10 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
     def add(seen: Mask, partners: Ints, what: str, advice: str, columns: tuple[str, ...] = ()) -> None:
         if not len(rows := np.flatnonzero(seen)):
             return
-        positions = tables.test.rows.positions[rows]
+        positions, partner = tables.test.rows.positions[rows], tables.train.rows.positions[partners[rows[0]]]
         message = (
             f"{counted(len(rows), 'test row')} of {len(seen):,} {what}. "
-            f"Test row {positions[0]} matches training row {tables.train.rows.positions[partners[rows[0]]]}, for one."
+            f"Test row {positions[0]} matches training row {partner}, for one."
         )
         reported[rows] = True
         findings.append(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn import ensemble
 
-from tabsift.evaluation import METRICS, Folds, Measurement, Metric, Split, find_metric, partition
+from tabsift.evaluation import METRICS, Fold, Folds, Measurement, Metric, Split, find_metric, partition
 from tabsift.learners import Predictions, train
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
@@ -15,7 +15,7 @@ from tabsift.table import Table
 N_FOLDS = 3
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 9_000, 400_000, 30
 #: Boosting grows a tree for each class, and a forest does not.
-_MOST_BOOSTED_CLASSES = 8
+_MOST_BOOSTED_CLASSES = 3
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Probe:
         return replace(folds, splits=partition(with_units(folds.table, None), N_FOLDS, self.rng))
 
     def predict(self, folds: Folds) -> Predictions:
-        def fit_and_predict(fold: Any) -> Predictions:
+        def fit_and_predict(fold: Fold) -> Predictions:
             columns = np.flatnonzero(~fold.train.schema.is_text)
             selection = (
                 replace(fold.train.everything, columns=columns) if len(columns) else fold.train.everything
@@ -99,7 +99,7 @@ class Probe:
 
     def _learner(self, table: Table) -> Any:
         if not table.is_numeric and table.n_classes > _MOST_BOOSTED_CLASSES:
-            return ensemble.RandomForestClassifier(30, max_leaf_nodes=500, random_state=self.seed)
+            return ensemble.RandomForestClassifier(20, min_samples_leaf=2, random_state=self.seed)
         booster = (
             ensemble.HistGradientBoostingRegressor
             if table.is_numeric

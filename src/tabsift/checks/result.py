@@ -8,13 +8,14 @@ import pandas as pd
 
 from tabsift.checks.drift import Shift
 from tabsift.checks.kinds import checked
+from tabsift.estimators.display import Displayed
 from tabsift.runtime.errors import counted, listing
 from tabsift.runtime.findings import Finding
 from tabsift.table import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TableCheck(Sequence[Finding]):
+class TableCheck(Sequence[Finding], Displayed):
     """The findings of `check_table`, as a sequence. It is empty, and so false, if there are none.
 
     Attributes

@@ -36,7 +36,7 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
     }
     source: Source | None
     try:
-        source = reading.source()
+        source = reading.source(reads_text=True)
     except InputError as error:
         source = None
         kinds = dict(infer_kinds(frame, reading.kinds))

@@ -6,11 +6,13 @@ import numpy as np
 from markupsafe import Markup
 from sklearn.utils.validation import check_is_fitted
 
+from tabsift.checks.result import TableCheck
 from tabsift.estimators import Selector
 from tabsift.evaluation import Yardstick
 from tabsift.io.output import PathLike, check_output
 from tabsift.labels import Audit
 from tabsift.report.audit import audit_page
+from tabsift.report.check import check_page
 from tabsift.report.page import Page
 from tabsift.report.rules import checked_rules_page, rules_page
 from tabsift.report.select import select_page, selector_page
@@ -38,7 +40,7 @@ def write_report(result: Any, path: PathLike, X: Any = None, y: Any = None, *, f
     Parameters
     ----------
     result
-        An audit, a study, a selector, a rule learner or its ``rules_``.
+        A table's check, an audit, a study, a selector, a rule learner or its ``rules_``.
     X, y
         A table for a selector or rule learner. The method is then run on it afresh and checked on
         held-out rows, as on the command line. Without them, the page shows what the fitted one knows.
@@ -59,6 +61,8 @@ def _page(result: Any) -> Page:
     match result:
         case Audit():
             return audit_page(result, Context())
+        case TableCheck():
+            return check_page(result)
         case Study():
             return study_page(result)
         case RuleSet():

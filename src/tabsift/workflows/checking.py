@@ -169,7 +169,7 @@ def _encoded_test(table: Table, test: Any) -> Identified:
             encoded = encoded.relabelled(encode_cells(Column(name, Kind.NUMBER, 0), y))
         else:
             classes = pd.Index(map(category_text, table.schema.classes))
-            encoded = encoded.relabelled(classes.get_indexer(_spelled(y)))
+            encoded = encoded.relabelled(classes.get_indexer(y.astype(object).map(category_text)))
     return _identified(encoded, frame, table)
 
 
@@ -185,7 +185,8 @@ def _keys(identified: Identified) -> pd.DataFrame:
 def _spelled(values: pd.Series) -> Any:
     """As text, since one table may hold 7 where the other holds 7.0 or "7"."""
     codes, distinct = pd.factorize(values)
-    return np.array([*(category_text(value).strip() or None for value in distinct.tolist()), None])[codes]
+    texts = (category_text(value).strip().removesuffix(".0") for value in distinct.tolist())
+    return np.array([*(text or None for text in texts), None])[codes]
 
 
 def _with_shared_texts(train: Identified, test: Identified) -> tuple[Identified, Identified]:

@@ -76,7 +76,9 @@ def confusion_among_entities(
 ) -> float:
     """The confusion, with one row for each value if the values single out entities, such as patients."""
     outcomes = Outcomes.of(sample)
-    first = np.unique(cells, return_index=True)[1]
+    _, first, sizes = np.unique(cells, return_index=True, return_counts=True)
+    if sizes.max() > len(cells) / 4:  # No entity fills that many rows, but a zero for "none" does.
+        return confusion(cells, outcomes, is_category, least)
     if max(_SURELY_ENTITIES, 3 * sample.n_classes**2) < len(first) < len(cells) / 2:
         return confusion(cells[first], outcomes[first], is_category, least)
     if _FEWEST_ENTITIES < len(first) < len(cells) / 2:

@@ -15,14 +15,14 @@ from tabsift.table.leaks.confusion import LEAST_CHANGES, Outcomes, confusion, co
 from tabsift.table.leaks.leak import Leak
 from tabsift.table.table import Table
 
-_SCREENING_ROWS, _FINALISTS, _MOST_COLUMNS = 160, 3, 1_000
+_FINALISTS = 3
 #: The most confusion that the pair may leave: on the screening rows, with classes, and with numbers.
 _PROMISING, _MOST_CONFUSION, _MOST_CONFUSION_OF_NUMBERS = 0.45, 0.1, 0.01
 #: Each column alone must leave this much. In an easy table, one column goes most of the way.
 _LEAST_ALONE = 0.4
 #: Many pairs are tried, so luck takes more rows to rule out.
 _LEAST_CHANGES = 4 * LEAST_CHANGES
-_MOST_LEVELS = 12
+_MOST_LEVELS, _PAIRS_PER_COLUMN = 12, 8
 
 
 class _Way(NamedTuple):
@@ -61,11 +61,11 @@ _WAYS = (
 )
 
 
-def pair_leaks(sample: Table, columns: Ints, most_pairs: int) -> list[Leak]:
+def pair_leaks(sample: Table, screen: Table, columns: Ints, most_pairs: int) -> list[Leak]:
     """The pairs among `columns` that leak. No column is in two of them."""
     if len(columns) < 2 or Outcomes.of(sample).changes_by_chance < _LEAST_CHANGES:
         return []
-    screen = sample.take(_screening_rows(sample), columns[:_MOST_COLUMNS])
+    screen = screen.take(columns=columns[: most_pairs // _PAIRS_PER_COLUMN])
     ranks = _ranks(screen.cells)
     left, right = _likeliest_pairs(ranks, most_pairs)
     is_number = ~screen.schema.is_category
@@ -86,14 +86,6 @@ def pair_leaks(sample: Table, columns: Ints, most_pairs: int) -> list[Leak]:
     return found
 
 
-def _screening_rows(sample: Table) -> Ints:
-    """As many rows of each class, so that a rare one counts."""
-    if sample.is_numeric:
-        return np.arange(min(_SCREENING_ROWS, sample.n_rows))
-    turns = pd.Series(sample.y).groupby(sample.y).cumcount().to_numpy()
-    return np.random.default_rng(0).permutation(np.argsort(turns, kind="stable")[:_SCREENING_ROWS])
-
-
 def _ranks(cells: Floats) -> Floats:
     """Columns by rows, with gaps last."""
     return np.ascontiguousarray(pd.DataFrame(cells).rank(method="dense", na_option="bottom").to_numpy().T)
@@ -105,7 +97,7 @@ def _likeliest_pairs(ranks: Floats, most: int) -> tuple[Ints, Ints]:
     if len(left) <= most:
         return left, right
     with np.errstate(all="ignore"):
-        chosen = np.argsort(-np.abs(np.corrcoef(ranks)[left, right]), kind="stable")[:most]
+        chosen = np.sort(np.argpartition(-np.abs(np.corrcoef(ranks)[left, right]), most)[:most])
     return left[chosen], right[chosen]
 
 

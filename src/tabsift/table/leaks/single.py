@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import counted
 from tabsift.table.cells import category_text
 from tabsift.table.leaks.confusion import LEAST_CHANGES, Outcomes, confusion, confusion_among_entities
@@ -15,14 +15,28 @@ from tabsift.table.table import Table
 
 #: The confusion that a leak may leave: any column, and one with no more values than there are classes.
 _MOST_CONFUSION, _MOST_CONFUSION_OF_A_RECODING = 0.01, 0.1
-#: A column this confused in the first rows is cleared without reading more.
-_SCREENING_ROWS, _PLAINLY_HONEST = 1_000, 0.5
+#: A column this confused in the screening rows, or then in so many rows, is cleared without reading more.
+_PLAINLY_HONEST, _FIRST_ROWS = 0.6, 1_000
 #: How much more often a cell must be missing in one class than in the rest, or the reverse.
 _LEAST_CONTRAST = 0.8
 #: How often a column that holds the classes' own names must agree with the label.
 _LEAST_AGREEMENT = 0.8
 _COMMON_WORDS = frozenset({"yes", "no", "true", "false", "low", "medium", "high", "good", "bad"})
 _MOST_BANDS = 20
+
+
+def screened(screen: Table) -> list[int]:
+    """The columns that deserve a closer look. The rest are cleared all at once, on the rows of `screen`."""
+    outcomes, cells = Outcomes.of(screen), np.ascontiguousarray(screen.cells.T)
+    order = np.argsort(cells)
+    needed = 0 if screen.is_numeric else len(np.unique(screen.y)) - 1
+    doubtful = (
+        outcomes.differences(order).sum(axis=1) - needed <= _PLAINLY_HONEST * outcomes.chance * screen.n_rows
+    )
+    if screen.is_numeric:
+        doubtful |= np.count_nonzero(np.diff(np.take_along_axis(cells, order, 1)), axis=1) < _MOST_BANDS
+    # Gaps and spellings have tests of their own.
+    return np.flatnonzero(doubtful | np.isnan(cells).any(axis=1) | screen.schema.is_category).tolist()
 
 
 def single_leak(table: Table, sample: Table, index: int) -> Leak | None:
@@ -51,9 +65,8 @@ def _determines(column: Column, cells: Floats, sample: Table, index: int) -> boo
     if len(cells) / 2 <= known.sum() < len(cells):
         readings.append(np.flatnonzero(known))
     for rows in readings:
-        first = rows[:_SCREENING_ROWS]
-        outcomes = Outcomes.of(sample.take(first, columns=[]))
-        if confusion(cells[first], outcomes, column.is_category) > _PLAINLY_HONEST:
+        first = rows[:_FIRST_ROWS]
+        if confusion(cells[first], Outcomes.of(sample.take(first, [])), column.is_category) > _PLAINLY_HONEST:
             continue
         recoding = len(np.unique(cells[known])) <= sample.n_classes
         most = _MOST_CONFUSION_OF_A_RECODING if recoding else _MOST_CONFUSION
@@ -140,9 +153,9 @@ def _gaps(cells: Floats, sample: Table) -> str:
 
 def _bands(cells: Floats, sample: Table) -> str:
     """Evidence that a few values stand for ranges of a numeric target, as price bands do."""
-    if len(np.unique(cells[:_SCREENING_ROWS])) > _MOST_BANDS:
+    values, bands = np.unique(cells, return_inverse=True)
+    if len(values) > _MOST_BANDS:
         return ""
-    bands: Ints = np.unique(cells, return_inverse=True)[1]
     banded = confusion(sample.y, Outcomes(bands), False, 3 * LEAST_CHANGES) <= _MOST_CONFUSION
     return "each of its values stands for a range of the target" if banded else ""
 
