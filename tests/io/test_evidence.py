@@ -230,3 +230,10 @@ def test_groups_times_and_weights_travel_with_the_frame(save):
     ]
     table = learn_table(*read_table(save(rows), group="ward", time="day", weight="w"))
     assert (table.rows.group_name, table.rows.time_name, table.rows.weight_name) == ("ward", "day", "w")
+
+
+def test_timestamps_in_nanoseconds_stay_numbers(tmp_path):
+    frame = pd.DataFrame({"at": 17 * 10**17 + np.arange(30) * 10**9, "class": ["a", "b"] * 15})
+    frame.to_parquet(tmp_path / "t.parquet")
+    for table in (learn_table(frame[["at"]], frame["class"]), read_source(tmp_path / "t.parquet").table):
+        assert table.schema.columns[0].kind is Kind.NUMBER

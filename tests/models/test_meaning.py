@@ -10,6 +10,8 @@ from click.testing import CliRunner
 
 from tabsift import C45, InputError, KNNClassifier, load_model, read_table, save_model
 from tabsift.cli.main import main
+from tabsift.io import ReadOptions, read_for_schema, read_source
+from tabsift.models.schemas import read_schema, write_schema
 
 X = np.random.default_rng(0).permutation(120) % 60
 LABELS = np.where(X < 30, "low", "high")
@@ -128,3 +130,12 @@ def test_an_ignored_column_is_in_no_output(command, run):
     outputs = [result.output, *(path.read_text() for path in Path().glob("out.*"))]
     assert (result.exit_code, len(outputs)) == (0, 1 + command.count("out."))
     assert not any(secret in text for text in outputs for secret in ("insured_as", "000-00-"))
+
+
+def test_a_numeric_target_survives_the_file_and_reads_new_rows(run):
+    Path("t.csv").write_text("x;price\n1;1,5\n3;2,25\n1;7\n")
+    Path("new.csv").write_text("price;x\n1,250;3\n;1\n")
+    schema = read_source("t.csv", ReadOptions(target="price")).table.schema
+    loaded = read_schema(json.loads(json.dumps(write_schema(schema, {0}))))
+    assert (loaded.target.name, loaded.target.task, loaded.columns) == ("price", "numbers", schema.columns)
+    np.testing.assert_array_equal(read_for_schema("new.csv", loaded).table.y, [1.25, np.nan])

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from tabsift.runtime.arrays import Floats, Mask
+from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.errors import InputError, listing
 from tabsift.table.kinds import is_missing_marker, known_values, spelled_unit
 from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Conventions, Kind, Notation
@@ -99,13 +99,22 @@ def _are_gaps(values: pd.Series, conventions: Conventions) -> Mask:
     )
 
 
+def _factorized(column: Column, series: pd.Series) -> tuple[Ints, pd.Index]:
+    try:
+        return pd.factorize(series)
+    except TypeError as error:
+        raise InputError(
+            f"Column {column.name!r} should hold single values, not lists or records."
+        ) from error
+
+
 def _codes(column: Column, series: pd.Series, conventions: Conventions) -> Floats:
     known = column.categories or column.levels
     code_of: dict[str, float] = {category_text(value): code for code, value in enumerate(known)}
     if isinstance(series.dtype, pd.CategoricalDtype) and len(series.dtype.categories) <= len(series):
         codes, values = series.array.codes, series.dtype.categories
     else:
-        codes, values = pd.factorize(series)
+        codes, values = _factorized(column, series)
     texts = [category_text(value) for value in values]
     if others := [text for text in texts if text not in code_of]:
         meant = match_spellings(others, list(code_of), conventions.keep_case)
@@ -128,7 +137,7 @@ def _numbers(column: Column, series: pd.Series, conventions: Conventions) -> Flo
         cells = series.to_numpy() if series.dtype == np.float64 else series.to_numpy(float, na_value=np.nan)
         unit = writing_of(series).unit
     else:
-        codes, found = pd.factorize(series)
+        codes, found = _factorized(column, series)
         values = pd.Series(np.asarray(found, dtype=object))
         known = ~_are_gaps(values, conventions)
         numbers = np.full(len(values) + 1, np.nan)

@@ -76,7 +76,7 @@ def infer_kind(name: str, series: pd.Series) -> Kind:
     stored = "categorical" if isinstance(series.dtype, pd.CategoricalDtype) else types.infer_dtype(distinct)
     if stored == "categorical" and series.dtype.ordered:
         return Kind.ORDERED
-    if stored in ("integer", "decimal") and _are_long_codes(distinct):
+    if stored in ("integer", "decimal") and are_long_codes(distinct):
         stored = "categorical"
     if stored in _DATE_TYPES or (stored == "string" and _spells_dates(distinct)):
         return Kind.DATE
@@ -142,10 +142,12 @@ def _are_fractions(cells: Floats) -> bool:
     return bool((fractions != fractions[:1]).any())
 
 
-def _are_long_codes(distinct: pd.Series) -> bool:
-    """Whether whole numbers are so long that floats would merge some of them."""
-    ends = distinct.min(), distinct.max()
-    return max(-float(ends[0]), float(ends[1])) >= LONGEST_EXACT and all(end == int(end) for end in ends)
+def are_long_codes(values: pd.Series) -> bool:
+    """Whether whole numbers are too long for floats. Timestamps in nanoseconds are too, but are round."""
+    ends = values.min(), values.max()
+    if max(-float(ends[0]), float(ends[1])) < LONGEST_EXACT or any(end != int(end) for end in ends):
+        return False
+    return any(int(value) % 1000 for value in values.head(_FIRST_CELLS).tolist())
 
 
 def spelled_unit(known: pd.Series) -> str:

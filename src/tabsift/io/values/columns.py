@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tabsift.io.grid import TEXT_TYPES, Cells, Decision, Grid
 from tabsift.io.options import ReadOptions
@@ -23,7 +22,7 @@ from tabsift.io.values.patterns import read_declared_dates
 from tabsift.io.values.plain import Plain, are_whole, read_plain_numbers
 from tabsift.runtime.arrays import Floats, Mask, Values
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table.kinds import LONGEST_EXACT
+from tabsift.table.kinds import are_long_codes
 from tabsift.table.schema import Conventions, Kind, Notation
 from tabsift.table.values.dates import read_dates
 from tabsift.table.values.durations import MOST_SLOTS, are_times_of_day, read_durations
@@ -383,4 +382,4 @@ def _named(markers: Sequence[str]) -> tuple[str, ...]:
 
 def _has_long_codes(stored: Any) -> bool:
     is_whole = pa.types.is_integer(stored.type) or getattr(stored.type, "scale", None) == 0
-    return is_whole and any(abs(end or 0) >= LONGEST_EXACT for end in pc.min_max(stored).as_py().values())
+    return is_whole and stored.null_count < len(stored) and are_long_codes(stored.drop_null().to_pandas())

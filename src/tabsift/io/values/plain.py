@@ -35,7 +35,7 @@ def read_plain_numbers(columns: Sequence[Cells], missing: Sequence[str] | None) 
         return {}
     first = pa.concat_arrays([column.stored[:_FIRST_ROWS] for column in columns]).fill_null("")
     hopeful = matches(first, r"-?[\d.]+(?:[eE][+-]?\d+)?") | marked_missing(first, missing)
-    tried = [columns[at] for at in np.flatnonzero(hopeful.reshape(len(columns), -1).all(axis=1))]
+    tried = [columns[at] for at in np.flatnonzero(hopeful.reshape(len(columns), -1).all(axis=1)).tolist()]
     size = max(1, _BATCH_CELLS // n_rows)
     batches = [tried[start : start + size] for start in range(0, len(tried), size)]
     return dict(chain(*in_threads(lambda batch: list(_read(batch, missing)), batches)))

@@ -80,7 +80,9 @@ def _train(data: tuple[Floats, Ints, int], job: tuple[Ints, int]) -> _Layers:
     inner = rng.normal(0, 0.5, (_HIDDEN, points.shape[1])).astype(np.float32)
     layers = _Layers(inner, np.zeros((n_classes, _HIDDEN), np.float32))
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
-    for step, batch in enumerate(np.resize(rng.permutation(rows), (n_steps, min(_BATCH, 1 + len(rows) // 4)))):
+    for step, batch in enumerate(
+        np.resize(rng.permutation(rows), (n_steps, min(_BATCH, 1 + len(rows) // 4)))
+    ):
         inputs = points.take(batch, axis=0)
         hidden, shares = layers.forward(inputs)
         _, errors = corrected_loss(shares, labels[batch] == np.arange(n_classes)[:, None])

@@ -94,7 +94,7 @@ def match_spellings(spellings: Sequence[str], known: Sequence[str], keep_case: b
         for text in exact:
             fitting[key(text)].append(text)
         for text in spellings:
-            if text not in matched and len(found := fitting.get(key(text), ())) == 1:
+            if text not in matched and len(found := fitting.get(key(text), [])) == 1:
                 matched[text] = found[0]
     return [matched.get(text, text) for text in spellings]
 
