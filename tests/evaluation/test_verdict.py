@@ -49,7 +49,7 @@ def majority_only(table):
 def test_losing_a_rare_class_hurts_though_accuracy_holds():
     verdict = verdict_on(signal_and_noise(1500, rare=0.06), majority_only)
     assert verdict.gain.accuracy.value > -verdict.gain.accuracy.margin
-    assert verdict.outcome == "hurts" and "recall of the rare class True" in verdict.sentence
+    assert verdict.outcome == "hurts" and "recall of class True" in verdict.sentence
 
 
 def test_rising_to_the_majority_rate_does_not_help():

@@ -55,15 +55,39 @@ def test_the_select_page_agrees_with_the_command(loans, run, visit):
     page = visit("select.html")
     assert page.text_content("h1").startswith(f"{len(said['rows'])} rows and {len(said['columns'])} column")
     assert page.text_content(".lead") == said["verdict"]["sentence"]
-    assert page.locator(".chips.kept li").all_text_contents() == said["columns"]
-    classes = {name: {"before": int(a), "after": int(b)} for name, _, a, b in rows_of(page, ".bars tbody")}
+    assert page.text_content("h1").endswith("for gradient boosting")
+    assert sorted(page.locator(".worth b").all_text_contents()) == sorted(said["columns"])
+    classes = {name: {"before": int(a), "after": int(b)} for name, _, a, b in rows_of(page, ".classes tbody")}
     assert classes == said["classes"]
-    kept, redundant, suspect = (
-        int(text.strip("×").split()[0]) for text in page.locator(".legend li").all_text_contents()[:3]
-    )
-    assert (kept, kept + redundant + suspect) == (len(said["rows"]), 300)
-    assert 0 < suspect < 60
-    assert f"Chosen: {kept} × {len(said['columns'])}" in page.text_content("svg")
+    assert [int(line[0]) for line in rows_of(page, ".rows tbody")] == said["rows"][:100]
+    assert f"Chosen: {len(said['rows'])} × {len(said['columns'])}" in page.text_content("svg")
+    assert "with seed 0" in page.text_content("main") and "Target: 'decision'" in page.text_content("main")
+    commands = page.locator(".commands code").all_text_contents()
+    assert commands[-1] == "tabsift select loans.csv --report select.html"
+    run(commands[0].removeprefix("tabsift "))
+
+
+def test_a_page_gives_away_neither_folders_nor_ignored_columns(loans, run):
+    run(f"select {Path('loans.csv').resolve()} --for logistic --ignore newsletter --report select.html")
+    html = Path("select.html").read_text(encoding="utf-8")
+    assert "--ignore COLUMNS" in html and "newsletter" not in html and Path.cwd().name not in html
+
+
+def test_a_result_that_hurts_does_not_look_like_good_news(loans, run, visit):
+    run("select loans.csv --for logistic --max-rows 3 --max-columns 1 --report select.html")
+    page = visit("select.html")
+    assert "do worse" in page.text_content("h1") and page.locator("body.hurts").count() == 1
+    assert page.locator(".best").count() == 0
+
+
+def test_the_select_page_of_a_numeric_target_follows_the_dark_theme(loans, run, visit):
+    run("select loans.csv --target income --for logistic --report select.html")
+    page = visit("select.html")
+    assert "Held-out RMSE" in page.text_content(".facts") and "Median" in page.text_content("main")
+    fill = "text => getComputedStyle(text).fill"
+    light = page.eval_on_selector("svg text", fill)
+    page.emulate_media(color_scheme="dark")
+    assert (light, page.eval_on_selector("svg text", fill)) == ("rgb(90, 101, 115)", "rgb(163, 174, 187)")
 
 
 @pytest.mark.parametrize("method", ["c45", "irbasir"])

@@ -67,13 +67,13 @@ def test_an_audit_of_long_cells_that_grow_when_escaped():
 def test_a_selection_from_a_million_rows():
     table = numbers(1_000_000, 2, 2)
     result = SelectResult(table, Selection.of(np.arange(0, 1_000_000, 3), [0]), None, None, [])
-    assert "of 1,000,000 rows: a random sample" in small(select_page(result, Context()).render())
+    assert "of 1,000,000 rows: a random sample" in small(select_page(result).render())
 
 
 def test_a_selection_from_twenty_thousand_columns():
     table = numbers(24, 20_000, 2, name='"' * 200)
     result = SelectResult(table, Selection.of([0, 1], np.arange(5000)), None, None, [])
-    left_out = small(select_page(result, Context()).render())
+    left_out = small(select_page(result).render())
     assert "dropped shows 150 of 15,000 columns" in left_out
     assert "20 of 5,000 kept columns" in left_out
 

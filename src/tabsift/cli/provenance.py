@@ -12,10 +12,15 @@ _PRIVATE = {"ignore": "COLUMNS"}
 _LEFT_OUT = {"scheduler", "jobs", "force", "as_json"}
 
 
-def this_command() -> str:
-    """The command as it was given."""
+def this_command(*without: str) -> str:
+    """The command as it was given, less these options."""
     context = click.get_current_context()
-    words = [word for given in context.command.params for word in _words(context, given)]
+    words = [
+        word
+        for given in context.command.params
+        if given.name not in without
+        for word in _words(context, given)
+    ]
     return shlex.join(["tabsift", str(context.command.name), *words])
 
 

@@ -98,10 +98,10 @@ def command(
         save_prototypes(source.table, result.selection, summary["rows"], model, force)
         tell(f"Wrote the model to {model}.")
     if report:
+        from tabsift.cli.select_next import next_steps
         from tabsift.report import select_page
 
-        with running(jobs) as context:
-            save_report(select_page(result, context, seed, source.name), report, force)
+        save_report(select_page(result, source, next_steps(result, output)), report, force)
     if as_json:
         show_json(summary)
     else:

@@ -143,7 +143,7 @@ class Verdict:
         change = f"held-out {words} goes from {before.show(before.value)} to {after.show(after.value)}"
         guessing = f"a guess gets {guess.show(guess.value)}"
         if loss := self.recall_loss:
-            what = "balanced accuracy" if loss.label is None else f"recall of the rare class {loss.label!r}"
+            what = "balanced accuracy" if loss.label is None else f"recall of class {loss.label!r}"
             change = f"held-out {what} falls from {loss.before:.1%} to {loss.after:.1%}"
         if self.outcome == "hurts":
             return f"{opening} result hurts: {change}, so leave the table alone."

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,10 +20,11 @@ from tabsift.rules import RuleLearner
 from tabsift.rules.ruleset import RuleSet
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
+from tabsift.runtime.seeds import as_seed
 from tabsift.study.results import Study
 from tabsift.table import learn_table
 from tabsift.workflows.explaining import learn_rules
-from tabsift.workflows.selecting import select_table
+from tabsift.workflows.selecting import SelectResult, select
 
 # The frame keeps the page's styles and script apart from the notebook's.
 _FRAME = Markup(
@@ -40,7 +40,8 @@ def write_report(result: Any, path: PathLike, X: Any = None, y: Any = None, *, f
     Parameters
     ----------
     result
-        A table's check, an audit, a study, a selector, a rule learner or its ``rules_``.
+        The result of `check_table`, `audit`, `select` or `run_study`; or a selector, a rule learner or
+        its ``rules_``.
     X, y
         A table for a selector or rule learner. The method is then run on it afresh and checked on
         held-out rows, as on the command line. Without them, the page shows what the fitted one knows.
@@ -70,6 +71,8 @@ def _page(result: Any) -> Page:
         case RuleLearner():
             check_is_fitted(result, "rules_")
             return rules_page(result.rules_, getattr(result, "notes_", ()), type(result).__name__)
+        case SelectResult():
+            return select_page(result)
         case Selector():
             check_is_fitted(result, "support_")
             return selector_page(result)
@@ -81,14 +84,13 @@ def _page(result: Any) -> Page:
 def _checked_page(method: Any, X: Any, y: Any) -> Page:
     if not isinstance(method, Selector | RuleLearner):
         raise InputError(f"X and y go with a selector or a rule learner, not with a {type(method).__name__}.")
+    if isinstance(method, Selector):
+        given = method.get_params(deep=False)
+        learner = given.get("classifier") or (None if method.adopts_learner else "1nn")
+        shared = {name: given[name] for name in ("scoring", "cv", "random_state", "n_jobs") if name in given}
+        return select_page(select(X, y, learner, method=method, **shared))
     method.check_parameters()
     parameters, name = method.get_params(deep=False), type(method).__name__
     table, context = learn_table(X, y), Context(parameters.get("n_jobs"))
-    state = parameters.get("random_state")
-    seed = int(state) if isinstance(state, int | np.integer) else 0
-    if isinstance(method, RuleLearner):
-        return checked_rules_page(
-            learn_rules(table, Yardstick(method), context, seed=seed), context.notes, name
-        )
-    result = select_table(table, method, Yardstick(parameters.get("classifier")), context, seed)
-    return select_page(result, context, seed, name)
+    seed = as_seed(parameters.get("random_state", 0))
+    return checked_rules_page(learn_rules(table, Yardstick(method), context, seed=seed), context.notes, name)

@@ -79,7 +79,9 @@ def _find(frame: pd.DataFrame, given: Any, role: str) -> tuple[str, pd.Series | 
         if given not in names:
             raise InputError(f"There is no column {given!r} for {role}. {suggestion(given, names)}")
         return given, frame.iloc[:, names.index(given)].rename(given)
-    if np.ndim(given) != 1 or len(series := as_series(given)) != len(frame):
+    if (given if hasattr(given, "ndim") else np.asarray(given, dtype=object)).ndim != 1 or len(
+        series := as_series(given)
+    ) != len(frame):
         raise InputError(
             f"{role} needs a column's name, or one value for each of {counted(len(frame), 'row')}."
         )

@@ -9,8 +9,9 @@ from sklearn.base import clone
 
 from tabsift.estimators import Selector
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
+from tabsift.estimators.display import Displayed
 from tabsift.evaluation import Verdict, Yardstick, judge, judge_folds, make_folds
-from tabsift.learners import check_suits, is_one_nn, is_regressor
+from tabsift.learners import check_suits, describe_learner, is_one_nn, is_regressor
 from tabsift.registry import Family, find_method, spelling
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
@@ -27,7 +28,7 @@ _MOST_REPEATED = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SelectResult:
+class SelectResult(Displayed):
     """What `select` found.
 
     Attributes
@@ -38,6 +39,8 @@ class SelectResult:
         Sift's path, its metric, the worth of the kept columns and the training times.
     findings
         What to know about the table and the result.
+    method, learner, seed
+        How it was made.
     """
 
     table: Table
@@ -45,6 +48,9 @@ class SelectResult:
     sifting: Sifting | None
     verdict: Verdict | None
     findings: list[Finding]
+    method: str = ""
+    learner: str = ""
+    seed: int = 0
 
     @property
     def rows(self) -> Ints:
@@ -195,6 +201,14 @@ def select_table(
     check_suits(yardstick.learner, table)
     yardstick.metric(table)
     context.report(*label_findings(table))
+    result = _select(table, selector, yardstick, context, seed, check)
+    learner = describe_learner(yardstick.learner, table.is_numeric)
+    return replace(result, method=type(selector).__name__, learner=learner, seed=seed)
+
+
+def _select(
+    table: Table, selector: Selector, yardstick: Yardstick, context: Context, seed: int, check: bool
+) -> SelectResult:
     if not isinstance(selector, Sifter):
         sifting, selection = None, selector.select(table, context)
     elif check and _can_spare_a_holdout(table, selector, yardstick):
