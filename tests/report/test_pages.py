@@ -59,7 +59,7 @@ def test_the_select_page_agrees_with_the_command(loans, run, visit):
     assert sorted(page.locator(".worth b").all_text_contents()) == sorted(said["columns"])
     classes = {name: {"before": int(a), "after": int(b)} for name, _, a, b in rows_of(page, ".classes tbody")}
     assert classes == said["classes"]
-    assert [int(line[0]) for line in rows_of(page, ".rows tbody")] == said["rows"][:100]
+    assert [int(line[0]) for line in rows_of(page, ".rows tbody")] == said["rows"][:50]
     assert f"Chosen: {len(said['rows'])} × {len(said['columns'])}" in page.text_content("svg")
     assert "with seed 0" in page.text_content("main") and "Target: 'decision'" in page.text_content("main")
     commands = page.locator(".commands code").all_text_contents()

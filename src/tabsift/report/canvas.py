@@ -20,7 +20,7 @@ INK, MUTED, FAINT, RULE = "#1b2430", "#5a6573", "#a9b2bd", "#e6e9ed"
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 ACCENT = COLOURS[0]
 #: These follow the page's light or dark theme.
-_THEMED = {INK: "ink", MUTED: "muted", FAINT: "faint", RULE: "rule", ACCENT: "accent", "#ffffff": "paper"}
+_THEMED = {INK: "ink", MUTED: "muted", FAINT: "faint", RULE: "rule", "#ffffff": "paper"}
 _STYLED_COLOUR = re.compile(r"(?<=fill: )#[0-9a-f]{6}|(?<=stroke: )#[0-9a-f]{6}")
 
 _STYLE: dict[str, Any] = {

@@ -15,7 +15,7 @@ from tabsift.table import Column, Kind, Selection, Table
 from tabsift.table.sampling import stratified_sample
 from tabsift.workflows.selecting import SelectResult
 
-_SHOWN_ROWS = 100
+_SHOWN_ROWS = 50
 _SHOWN_COLUMNS = 12
 _MAPPED_ROWS = 2_000
 _MAPPED_KEPT = 400
