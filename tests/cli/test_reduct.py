@@ -52,3 +52,8 @@ def test_bad_usage_names_its_cause(arguments, cause):
     result = reduct(*arguments)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_it_points_to_select_for_the_columns_that_a_model_needs(run):
+    run("example few.csv --rows 100")
+    assert "tabsift select FILE --only columns" in run("reduct few.csv --method quickreduct").stdout

@@ -67,7 +67,7 @@ def command(
         source.write(output, columns=[*result["columns"], source.target, *source.identifiers], force=force)
         tell(f"Wrote {counted(source.n_rows, 'row')} to {output}.")
     if as_json:
-        show_json(result | {"notes": context.notes})
+        show_json(result | {"notes": context.notes, "findings": [f.to_dict() for f in context.findings]})
     else:
         _show(result)
 

@@ -71,7 +71,8 @@ class Neighbors:
         return self._search(self._stored, k, context)
 
     def _search(self, queries: Rows, k: int, context: Context) -> Nearest:
-        found, left = Nearest.empty(len(queries.cells), k), np.arange(len(queries.cells))
+        found = Nearest.empty(len(queries.cells), k)
+        left: Ints = np.arange(len(queries.cells))
         if self._axes.n_plain >= FEWEST_NUMBERS and len(self._stored.cells) > LANES:
             left = self._by_products(queries, found, context)
         if len(left):
@@ -130,10 +131,10 @@ def _search_products(search: tuple[Metric, Products, Rows, Rows, int], part: sli
     metric, products, stored, queries, k = search
     cells, axes = np.array(queries.cells[part], order="C"), products.axes
     found, proven = Nearest.empty(len(cells), k), np.zeros(len(cells), dtype=bool)
-    *lists, fits = products.shortlists(
+    listed, rough, fits = products.shortlists(
         axes.place(metric, cells, -FAR), stored.groups, queries.groups[part], k
     )
-    measure_shortlists(metric, axes.caps, products.margin, stored.cells, cells, *lists, *found, proven)
+    measure_shortlists(metric, axes.caps, products.margin, stored.cells, cells, listed, rough, *found, proven)
     return found, proven & fits
 
 

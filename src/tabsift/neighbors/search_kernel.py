@@ -110,7 +110,7 @@ def find_nearest(
     byte_limits = np.empty(len(points), np.uint8)
     n_plain = np.empty(len(points), np.intp)
     # Rows whose length is a power of two would all compete for one set of the cache.
-    waiting = np.empty((LANES, len(points) | 48), np.uint16)
+    waiting = np.empty((LANES, len(points) | 8), np.intp)
     n_waiting = np.empty(LANES, np.intp)
     for query in range(len(points)):
         limits[query], byte_limits[query], n_plain[query] = np.inf, SATURATED, axes.n_plain
@@ -137,7 +137,7 @@ def find_nearest(
         # Tile by tile, so that each stays in the first-level cache for all its queries.
         for lane in range(min(LANES, len(tiled) - shelf * LANES)):
             for turn in range(n_waiting[lane]):
-                query = np.intp(waiting[lane, turn])
+                query = waiting[lane, turn]
                 tile = homes[query] if step < 0 else shelf * LANES + lane
                 most = byte_limits[query]
                 if most < SATURATED and not within(tiled_sketches, tile, sketches, query, n_numbers, most):

@@ -90,8 +90,8 @@ def gaps_by_table(axes: Axes, gaps: pd.DataFrame, measure: Measure) -> None:
     places = np.arange(len(gaps))
     axes.axvline(0, color=MUTED, linewidth=0.8)
     for number, (noise, behind) in enumerate(gaps.items()):
-        look = {"color": COLOURS[number % len(COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
-        axes.plot(behind, places, linestyle="", ms=4.5, label=percent(float(noise)), clip_on=False, **look)
+        colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
+        axes.plot(behind, places, marker, color=colour, ms=4.5, label=percent(float(noise)), clip_on=False)
     axes.set_yticks(places, list(short_names(gaps.index).values()), color=INK)
     axes.set(ylim=(len(gaps) - 0.4, -0.6), xlabel=f"Ahead ← {measure.words} → behind")
     axes.xaxis.set_major_locator(MaxNLocator(6))
