@@ -37,9 +37,10 @@ def crossing(**settings):
 def test_the_conclusion_covers_every_noise_level():
     page = study_page(crossing())
     assert page.headline == (
-        "The first among 2 methods on error changes with noise: none with no labels flipped, rofs with 15%"
+        "The winner among 2 methods on error changes with noise, "
+        "from none (the untouched table) at 0% to rofs at 15%"
     )
-    assert [(lead.names, lead.p) for lead in page.parts["groups"][0]["leads"]] == [
+    assert [(*lead.leaders, lead.p) for lead in page.parts["groups"][0]["leads"]] == [
         ("none", "0.008"),
         ("rofs", "0.008"),
     ]

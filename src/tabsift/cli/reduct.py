@@ -60,7 +60,7 @@ def command(
     selector = chosen.build(parameters, seed)
     check_outputs({"table": file}, force, output=output)
     source = open_source(file, reading)
-    with running(jobs, scheduler) as context:
+    with running(jobs, scheduler, source.findings) as context:
         context.report(*label_findings(source.table))
         result = {"method": chosen.name, "target": source.target} | _search(selector, source.table, context)
     if output:

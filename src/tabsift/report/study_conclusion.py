@@ -31,11 +31,16 @@ class Lead(NamedTuple):
 
     @property
     def names(self) -> str:
-        return listing([clip(name, 60) for name in self.leaders], most=3)
+        return listing(list(map(_in_words, self.leaders)), most=3)
 
     @property
     def level(self) -> str:
         return percent(self.noise)
+
+
+def _in_words(method: str) -> str:
+    """In a sentence, the baseline's bare name would read as "no method"."""
+    return "none (the untouched table)" if method == "none" else clip(method, 60)
 
 
 def leads(study: Study, group: str) -> list[Lead]:
@@ -55,7 +60,7 @@ def leads(study: Study, group: str) -> list[Lead]:
             evidence = "One table cannot show whether a lead is more than chance."
         elif p >= ALPHA:
             evidence = "The ranks differ no more than chance would make them."
-        elif close := [clip(name, 60) for name in comparison.unbeaten if name not in leaders]:
+        elif close := [_in_words(name) for name in comparison.unbeaten if name not in leaders]:
             evidence = f"The methods differ, but the tests cannot tell it from {listing(close)}."
         else:
             evidence = "Its lead over every other method is significant."
@@ -72,8 +77,8 @@ def headline(study: Study, found: list[Lead]) -> str:
     among = f"among {counted(most, 'method')} on {measure}"
     if other := next((lead for lead in reversed(found) if lead.leaders != first.leaders), None):
         claim = (
-            f"The first {among} changes with noise: "
-            f"{first.names} {at_noise(first.noise)}, {other.names} with {other.level}"
+            f"The winner {among} changes with noise, "
+            f"from {first.names} at {first.level} to {other.names} at {other.level}"
         )
     else:
         where = " at every noise level" if len(found) > 1 else f" {at_noise(first.noise)}" * bool(first.noise)
@@ -90,7 +95,7 @@ def next_steps(study: Study, group: str, found: list[Lead]) -> list[NextStep]:
     if len(study.failures):
         steps.append(NextStep("Mend the failures, then run the same command again. It retries only those."))
     if len({tuple(lead.leaders) for lead in found}) > 1:
-        purpose = "The first method changes with noise, so see how noisy your own table looks."
+        purpose = "The winner changes with noise, so see how noisy your own table looks."
         steps.append(NextStep(purpose, "tabsift audit FILE"))
     elif found and found[0].n_methods > 1 and not all(lead.within_chance for lead in found):
         leader = found[0].leaders[0]
