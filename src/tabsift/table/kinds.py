@@ -191,14 +191,14 @@ def _spells_durations(distinct: pd.Series) -> bool:
 
 
 def named_like_identifier(name: str) -> bool:
-    return _is_named(name, _IDENTIFIER_WORD) or _is_named(name, _DOUBTFUL_WORD)
+    return is_named(name, _IDENTIFIER_WORD) or is_named(name, _DOUBTFUL_WORD)
 
 
 def named_like_code(name: str) -> bool:
-    return _is_named(name, _CODE_WORD)
+    return is_named(name, _CODE_WORD)
 
 
-def _is_named(name: str, pattern: re.Pattern[str]) -> bool:
+def is_named(name: str, pattern: re.Pattern[str]) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     return pattern.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
 
@@ -214,10 +214,10 @@ def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
         return False
     # Measurements packed this densely would repeat; a row counter does not.
     counts_rows = len(distinct) >= max(20, 0.97 * n_known) and np.ptp(numbers) < 1.5 * len(distinct)
-    if _is_named(name, _IDENTIFIER_WORD) or (counts_rows and not _is_named(name, _TIME_WORD)):
+    if is_named(name, _IDENTIFIER_WORD) or (counts_rows and not is_named(name, _TIME_WORD)):
         return True
     serials = numbers.min() >= 1000 and np.ptp(np.floor(np.log10(numbers))) == 0
-    return _is_named(name, _DOUBTFUL_WORD) and bool(serials or len(distinct) >= 0.97 * n_known)
+    return is_named(name, _DOUBTFUL_WORD) and bool(serials or len(distinct) >= 0.97 * n_known)
 
 
 def _has_common_values(series: pd.Series, n_known: int) -> bool:

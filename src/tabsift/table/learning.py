@@ -44,7 +44,7 @@ def learn_table(
     series = as_series(y)
     if len(series) != len(frame):
         raise InputError(f"X has {counted(len(frame), 'row')} but y has {counted(len(series), 'label')}.")
-    target, values = learn_target(series, task)
+    target, values = learn_target(series, task, frame)
     rows, found = assign_roles(frame, dict(infer_kinds(frame, fixed)), fixed, roles)
 
     columns, set_aside, encoded, conventions = [], [], [], conventions_of(frame)

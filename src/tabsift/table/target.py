@@ -2,22 +2,20 @@
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.errors import InputError, counted, listing, suggestion
 from tabsift.table.cells import category_text, declared_values, encode_cells
 from tabsift.table.schema import Column, Kind, Target, Task
-
-MAX_CLASSES = 1_000
-#: Whole numbers with no more values than this are grades or codes.
-_MOST_GRADES = 30
+from tabsift.table.task import MAX_CLASSES, infer_task
 
 
-def learn_target(series: pd.Series, task: Task | str | None = None) -> tuple[Target, Values]:
+def learn_target(
+    series: pd.Series, task: Task | str | None = None, features: pd.DataFrame | None = None
+) -> tuple[Target, Values]:
     """The target, and each row's label code or number. Without a `task`, it is inferred."""
     name = str(series.name) if series.name not in (None, "") else "class"
-    if (infer_task(series) if task is None else as_task(task)) is Task.NUMBERS:
+    if (infer_task(series, features) if task is None else as_task(task)) is Task.NUMBERS:
         return Target(name, Task.NUMBERS), encode_numbers(series)
     labels, classes = encode_labels(series)
     return Target(name, Task.CLASSES, classes, declared_values(series)), labels
@@ -27,21 +25,6 @@ def as_task(name: Task | str) -> Task:
     if name not in list(Task):
         raise InputError(f"The task cannot be {name!r}. {suggestion(str(name), map(str, Task))}")
     return Task(name)
-
-
-def infer_task(series: pd.Series) -> Task:
-    """Prices and counts are numbers. Words, a few grades, and a full run of codes are classes."""
-    known = series.dropna().infer_objects()
-    if not types.is_numeric_dtype(known) or types.is_bool_dtype(known) or types.is_complex_dtype(known):
-        return Task.CLASSES
-    values, counts = np.unique(known.to_numpy(dtype=float), return_counts=True)
-    if (values[np.isfinite(values)] % 1 != 0).any():
-        return Task.NUMBERS
-    if len(values) <= _MOST_GRADES:
-        return Task.CLASSES
-    # Codes run from 0 or 1 without a gap, and unlike counts they do not thin out.
-    is_run = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
-    return Task.CLASSES if is_run and counts.min() >= max(2, counts.mean() / 10) else Task.NUMBERS
 
 
 def encode_numbers(series: pd.Series) -> Floats:
