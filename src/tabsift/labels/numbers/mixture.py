@@ -1,0 +1,168 @@
+"""Each given number is right, or wrong in one of several ways. Their rates are fitted to the table by EM.
+
+A right number follows Student's t around its forecast. A wrong one is a slip of such a number, a placeholder,
+the number of another row, or anything at all.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tabsift.labels.numbers.forecasting import Forecast
+from tabsift.labels.numbers.slips import SLIPS, STAND_IN, Slip
+from tabsift.labels.numbers.values import Survey
+from tabsift.labels.numbers.warp import Warp
+from tabsift.runtime.arrays import Floats
+
+#: The share of right numbers that a row's range holds.
+COVERAGE = 0.95
+#: The rows of `Mixture.likelihoods`. Slips and then placeholders follow.
+RIGHT, SWAPPED, WILD, FIRST_SLIP = range(4)
+_DEGREES = 4
+#: The least spread, as a share of the target's own. A smaller error is of no consequence.
+_LEAST_SPREAD = 0.005
+#: A placeholder's rate is compared as if spread over this width, so that a popular price of 999 is none.
+_PLACEHOLDER_WIDTH = 0.3
+#: Chance alone gives any slip a few rows, so each is counted this many short.
+_ROWS_BY_CHANCE = 4
+_ROUNDS, _STEPS = 6, 6
+_GRID = np.sinh(np.linspace(-8, 8, 801))
+
+
+class Calibration(NamedTuple):
+    """A broken line from the trees' chance of the common value to its observed share; its overall share."""
+
+    predicted: Floats
+    observed: Floats
+    share: float
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """The fitted model of right and wrong numbers.
+
+    Attributes
+    ----------
+    common, calibration
+        The value whose chance is forecast by itself, or NaN.
+    step, floor
+        The least gap between values, below which a spread means nothing, and the lowest end of a range.
+    rates
+        The share of rows of each explanation.
+    factor
+        What turns a forecast's spread into the scale of the t distribution.
+    anywhere
+        The density of a random row's right number, at each point of a grid.
+    bounds
+        The ends of a range, in scales from the centre.
+    """
+
+    warp: Warp
+    common: float
+    calibration: Calibration
+    placeholders: Floats
+    step: float
+    floor: float
+    rates: Floats
+    factor: float
+    anywhere: Floats
+    bounds: tuple[float, float] = (-2.78, 2.78)
+
+    @property
+    def slips(self) -> list[Slip]:
+        """What each explanation from `FIRST_SLIP` on stands for."""
+        return [*SLIPS, *[STAND_IN] * len(self.placeholders)]
+
+    def scales(self, forecast: Forecast) -> Floats:
+        rounding = 0.4 * self.step * self.warp.slope(self.warp.inverse(forecast.centre))
+        return np.maximum(self.factor * forecast.spread, np.maximum(rounding, _LEAST_SPREAD))
+
+    def chances(self, forecast: Forecast) -> Floats:
+        """Each row's chance of the common value."""
+        return np.interp(forecast.chance, self.calibration.predicted, self.calibration.observed)
+
+    def likelihoods(self, y: Floats, forecast: Forecast) -> Floats:
+        """Explanations by rows: the density of the given number, on the warped scale."""
+        z, slope, scales = self.warp(y), self.warp.slope(y), self.scales(forecast)
+        chances, share = self.chances(forecast), self.calibration.share
+
+        def density(right: Floats) -> Floats:
+            return (1 - chances) * _student((self.warp(right) - forecast.centre) / scales) / scales
+
+        def slipped(slip: Slip) -> Floats:
+            right = (y - slip.offset) / slip.factor
+            # Zero is the same in every unit.
+            return density(right) * self.warp.slope(right) / (slope * abs(slip.factor)) * (right != y)
+
+        swapped, wild = (
+            (1 - share) * np.interp(z, _GRID, self.anywhere, 0, 0),
+            1 / (2 * np.pi * (1 + z * z / 4)),
+        )
+        marked = (y == self.placeholders[:, None]) / _PLACEHOLDER_WIDTH
+        found = np.vstack([density(y), swapped, wild, *map(slipped, SLIPS), marked])
+        is_common = y == self.common
+        found[:, is_common] = 0
+        found[RIGHT, is_common], found[SWAPPED, is_common] = chances[is_common], share
+        return found + 1e-300
+
+    def posteriors(self, y: Floats, forecast: Forecast) -> Floats:
+        """Explanations by rows: the probability of each."""
+        return _normalised(self.rates[:, None] * self.likelihoods(y, forecast))
+
+
+def fit_mixture(y: Floats, forecast: Forecast, warp: Warp, values: Survey) -> Mixture:
+    """From the given numbers and their out-of-fold forecasts."""
+    common, step = values.common, values.step
+    placeholders, varies = values.placeholders[values.placeholders != common], y != common
+    least = np.array([0, 5e-4, 5e-4, *(slip.rate for slip in SLIPS), *[STAND_IN.rate] * len(placeholders)])
+    rates = _normalised(np.r_[0.9, 0.03, 0.01, np.full(len(least) - FIRST_SLIP, 0.002)])
+    calibration = _calibrate(forecast.chance, ~varies * 1.0)
+    mixture = Mixture(
+        warp, common, calibration, placeholders, step, values.floor, rates, 1.2, np.zeros(len(_GRID))
+    )
+    residuals = warp(y) - forecast.centre
+    some = forecast.take(np.flatnonzero(varies)[:: 1 + np.sum(varies) // 400])
+
+    for number in range(_ROUNDS):
+        # Unlike a histogram of the targets, this equals a right number's density if features say nothing.
+        scales = np.hypot(mixture.scales(some), 0.05)[:, None]
+        mixture = replace(
+            mixture, anywhere=(_student((_GRID - some.centre[:, None]) / scales) / scales).mean(0)
+        )
+        likelihoods = mixture.likelihoods(y, forecast)
+        for _ in range(_STEPS):
+            counts = rates * (likelihoods @ (1 / (rates @ likelihoods)))
+            counts[FIRST_SLIP:] -= _ROWS_BY_CHANCE if number > 1 else 0
+            rates = _normalised(np.maximum(counts, 0) + least * len(y))
+        right = varies * rates[RIGHT] * likelihoods[RIGHT] / (rates @ likelihoods) + 1e-12
+        for _ in range(_STEPS):
+            squares = (residuals / mixture.scales(forecast)) ** 2
+            ratio = np.average((_DEGREES + 1) * squares / (_DEGREES + squares), weights=right)
+            mixture = replace(mixture, factor=mixture.factor * np.sqrt(ratio + 1e-6))
+
+    standard, tail = residuals / mixture.scales(forecast), (1 - COVERAGE) / 2
+    low, high = np.quantile(standard, [tail, 1 - tail], weights=right, method="inverted_cdf")
+    return replace(mixture, rates=rates, bounds=(min(low, -1.0), max(high, 1.0)))
+
+
+def _calibrate(predicted: Floats, observed: Floats) -> Calibration:
+    """Isotonic regression over twenty bins. A bin in which none was seen still leaves room for one."""
+    from scipy.optimize import isotonic_regression
+
+    bins = np.array_split(np.argsort(predicted, kind="stable"), int(np.clip(len(observed) // 50, 1, 20)))
+    share = float(observed.mean())
+    shares = [(observed[rows].sum() + share) / (len(rows) + 1) for rows in bins]
+    return Calibration(
+        np.array([predicted[rows].mean() for rows in bins]), isotonic_regression(shares).x, share
+    )
+
+
+def _student(standard: Floats) -> Floats:
+    """The density of Student's t with four degrees of freedom."""
+    inverse = 1 / (1 + np.minimum(np.abs(standard), 1e30) ** 2 / _DEGREES)
+    return 0.375 * inverse * inverse * np.sqrt(inverse)
+
+
+def _normalised(weights: Floats) -> Floats:
+    return weights / weights.sum(axis=0)
