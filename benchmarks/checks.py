@@ -20,7 +20,7 @@ from benchmarks.common import for_peers, print_table
 from benchmarks.defects import DEFECTS, fair_split
 from tabsift import check_table
 
-MOST_ROWS = 10_000
+MOST_ROWS = 5_000
 #: Datalab's nearest check for each kind. It has none for leaks, groups or single cells.
 PEER_CHECKS = {
     "copies": "near_duplicate",
@@ -63,7 +63,7 @@ def datalab(X, y, checks):
 
 
 def we_find(planted):
-    found = check_table(planted.X, planted.y, planted.test).of_kind(planted.kind)
+    found = check_table(planted.X, planted.y, planted.test, effects=False).of_kind(planted.kind)
     columns = {name for finding in found for name in finding.columns}
     rows = [row for finding in found for row in finding.rows]
     enough = not planted.rows or np.isin(planted.rows, rows).mean() >= 0.5
@@ -117,7 +117,7 @@ def fair(folder, peer, seed):
                 )
                 yield name, len(test), "", len(seen), issues["is_non_iid_issue"].any(), ""
             else:
-                found = check_table(train, labels, test)
+                found = check_table(train, labels, test, effects=False)
                 seen = [row for finding in found.of_kind("overlap") for row in finding.rows]
                 others = [finding.kind for finding in found.of_kind("leak", "groups", "order")]
                 yield (
@@ -143,7 +143,7 @@ def speed(folder, peer, seed):
         return time.process_time() - began
 
     def rows():
-        for name in ("hotel_bookings", "weather_aus"):
+        for name in ("weather_aus",):
             X, y = load(folder, name)
             X, y = X.iloc[:100_000].select_dtypes(exclude="datetime"), y.iloc[:100_000]
             ours = seconds(check_table, X, y)

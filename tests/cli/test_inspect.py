@@ -1,10 +1,14 @@
 import json
 
 import click
+import numpy as np
+import pandas as pd
+import pytest
 from click.testing import CliRunner
 
 from tabsift.cli.main import main
 from tabsift.cli.reading import open_source, reading_options
+from tests.checks.shops import shops
 
 ROWS = "".join(
     f"L{n};{n * n},5;{['Oslo', 'Rome', 'Oslo', 'oslo '][n % 4]};{'ab'[n % 2]}\n" for n in range(20)
@@ -71,3 +75,45 @@ def test_leaks_and_conflicts_are_named():
     found = json.loads(inspect(text, "--json").stdout)
     assert (found["leaks"], found["conflicts"]) == (["copy"], [[1, 61]])
     assert "'copy' gives the label away" in inspect(text).stdout
+
+
+@pytest.fixture
+def split(tmp_path):
+    """A table with a leak and a placeholder, and a test table without labels that repeats 20 of its rows."""
+    (X, y), (new, labels) = shops(), shops(1)
+    X.loc[[3, 4], "rent"] = -999
+    X = X.assign(secret="Ann Lee", **{"<b>shut</b>": y * 1})
+    new = new.assign(secret="Bo Kim", **{"<b>shut</b>": labels * 1})
+    X.assign(label=np.where(y, "good", "bad")).to_csv(tmp_path / "train.csv", index=False)
+    pd.concat([X[100:120], new]).to_parquet(tmp_path / "test.parquet", index=False)
+
+    def run(*options):
+        given = [str(tmp_path / "train.csv"), "--target", "label", "--ignore", "secret", *options]
+        return CliRunner().invoke(main, ["inspect", *given])
+
+    return run, str(tmp_path / "test.parquet")
+
+
+def test_the_gate_fails_after_printing_everything(split, tmp_path):
+    run, test = split
+    result = run("--test", test, "--json", "--fail-on", "drift,overlap", "--report", str(tmp_path / "r.html"))
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["failed"], found["leaks"]) == (1, ["overlap"], ["<b>shut</b>"])
+    assert [(f["kind"], f["columns"], f["rows"]) for f in found["findings"]] == [
+        ("leak", ["<b>shut</b>"], []),
+        ("odd-cells", ["rent"], [3, 4]),
+        ("overlap", [], list(range(20))),
+    ]
+    page = (tmp_path / "r.html").read_text()
+    assert "&lt;b&gt;shut" in page and "<b>shut" not in page and "secret" not in page and "Ann" not in page
+
+
+def test_the_gate_passes_on_other_kinds_and_on_a_declared_column(split):
+    run, _ = split
+    assert run("--fail-on", "leak", "--fail-on", "groups", "--no-leak", "<b>shut</b>").exit_code == 0
+    assert run("--fail-on", "any").exit_code == 1
+
+
+@pytest.mark.parametrize("options", [("--fail-on", "leek"), ("--fail-on", "drift"), ("--metric", "rmse")])
+def test_a_gate_that_could_never_fail_is_refused(split, options):
+    assert split[0](*options).exit_code == 2

@@ -17,7 +17,7 @@ from tabsift.runtime.findings import Finding
 from tabsift.table import UNSEEN, Column, Kind, Table, Target, Task
 
 #: The chance of any false alarm in a table, and the least share of rows that must have moved.
-_FALSE_ALARMS, _LEAST_SHIFT = 0.001, 0.03
+_FALSE_ALARMS, _LEAST_SHIFT = 1e-4, 0.03
 #: How well a model must tell the tables apart when no single column does.
 _LEAST_AUC = 0.55
 _BINS, _MOST_ROWS = 20, 50_000
@@ -42,6 +42,9 @@ def check_drift(tables: TwoTables, grouping: Grouping | None) -> tuple[list[Find
     """The findings, and the columns that drifted, the farthest first."""
     train_rows, test_rows = _independent(tables, grouping)
     train, test = tables.train.take(train_rows), tables.test.take(test_rows)
+    # Later rows are what the user asked for by naming the time.
+    compared = [name != train.rows.time_name for name in train.schema.names]
+    train, test = train.take(columns=compared), test.take(columns=compared)
     columns = [_comparable(train, test, index) for index in range(train.n_columns)]
     known = test.y[np.isin(test_rows, tables.labelled)]
     if len(known):

@@ -25,6 +25,8 @@ _EVENNESS, _LEAST_COMPANY = 1 / 3, 0.1
 #: A trait, such as a patient's sex, varies in the table and stays the same within groups.
 _LEAST_VARIETY, _STEADY = 0.1, 0.95
 _LEAST_Z = 4.0
+#: A model that leaves only this share of the target's variance has nothing to gain from meeting a group.
+_NEGLIGIBLE = 0.02
 
 
 class Grouping(NamedTuple):
@@ -140,7 +142,8 @@ def _shared_errors(table: Table, probe: Probe) -> Agreement:
     errors = errors - errors.mean(axis=0)
     one, other = errors[pairs_within(truth.units).T]
     products, power = (one * other).sum(axis=1), np.square(errors).sum(axis=1).mean()
-    if not products.any():
+    spread = truth.y.var() if table.is_numeric else Outcomes(truth.y).chance
+    if power <= _NEGLIGIBLE * spread or not products.any():
         return Agreement(0.0, 0)
     # Where a few large errors carry the sum, they are all the evidence that there is.
     return Agreement(

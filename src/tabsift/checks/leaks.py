@@ -25,7 +25,7 @@ def check_leaks(table: Table, probe: Probe) -> tuple[list[Finding], Table]:
     leaks = find_leaks(table, _MOST_PAIRS)
     leaks += _blurred(_without(table, leaks), probe)
     honest, findings = _without(table, leaks), []
-    folds = probe.folds(table) if leaks and honest is not table else None
+    folds = probe.effect_folds(table) if leaks and honest is not table else None
     untainted = probe.measure(_with_columns(folds, honest.schema.names)) if folds else None
     for number, leak in enumerate({leak.columns: leak for leak in leaks}.values()):
         effect = ""

@@ -50,13 +50,11 @@ def near_copies(table: Table) -> NearCopies:
 
 
 def _share_targets(table: Table, pairs: Ints) -> bool:
-    """Copies do, which a tight cluster of separate cases does not. An unknown target may be the same."""
-    one, other = table.y[pairs].T
-    if table.is_numeric:
-        differ = np.abs(one - other) > _RADII[0] * np.nanstd(table.y)
-    else:
-        differ = (one != other) & (one >= 0) & (other >= 0)
-    return bool(differ.sum() <= _FALSE_DISCOVERIES * len(pairs))
+    """Copies do, which a tight cluster of separate cases does not. Only known targets are compared."""
+    targets = table.y[pairs]
+    one, other = targets[(~np.isnan(targets) if table.is_numeric else targets >= 0).all(axis=1)].T
+    differ = np.abs(one - other) > (_RADII[0] * np.nanstd(table.y) if table.is_numeric else 0)
+    return bool(differ.sum() <= _FALSE_DISCOVERIES * len(differ))
 
 
 def _nudged(table: Table) -> Iterator[Ints]:

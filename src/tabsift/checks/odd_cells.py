@@ -95,7 +95,7 @@ def _effect(table: Table, name: str, rows: Ints, probe: Probe) -> str:
     if (
         name not in table.schema.names
         or len(rows) < _MEASURABLE * table.n_rows
-        or (folds := probe.folds(table)) is None
+        or (folds := probe.effect_folds(table)) is None
     ):
         return ""
     cells = folds.table.cells.copy()

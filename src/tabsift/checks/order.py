@@ -101,7 +101,7 @@ def _evidence(table: Table, order: Ints) -> str:
 
 
 def _effect(table: Table, dates: int | None, probe: Probe) -> str:
-    if (folds := probe.folds(with_units(table, None))) is None:
+    if (folds := probe.effect_folds(with_units(table, None))) is None:
         return ""
     sample = folds.table
     order = np.arange(sample.n_rows) if dates is None else np.argsort(sample.cells[:, dates], kind="stable")

@@ -1,6 +1,7 @@
 """Rows and groups of the test table that training has seen. The findings' rows are the test table's."""
 
 import numpy as np
+from scipy.special import bdtrc
 
 from tabsift.checks.groups import Grouping
 from tabsift.checks.near_copies import near_copies
@@ -8,10 +9,13 @@ from tabsift.checks.split import TwoTables
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import counted
 from tabsift.runtime.findings import Finding
+from tabsift.table import Table
 from tabsift.table.copies import first_equal, with_copies
 from tabsift.table.rows import RowInfo
 
-_LEAST_Z = 4.0
+#: Near copies come in clusters, which the test does not allow for, so they need more evidence.
+_MOST_P, _MOST_P_OF_NEAR_COPIES = 1e-3, 1e-7
+_MANY = 0.01
 
 
 def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = True) -> list[Finding]:
@@ -26,7 +30,7 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
             return
         positions, partner = tables.test.rows.positions[rows], tables.train.rows.positions[partners[rows[0]]]
         message = (
-            f"{counted(len(rows), 'test row')} of {len(seen):,} {what}. "
+            f"{len(rows):,} of {counted(len(seen), 'test row')} {what}. "
             f"Test row {positions[0]} matches training row {partner}, for one."
         )
         reported[rows] = True
@@ -43,26 +47,15 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
 
     drop = "Drop them from one of the tables."
     equal = first[n_train:] < n_train
-    if not _exceeds(equal, np.bincount(first[:n_train])[first[:n_train]] > 1):
+    if _excess_p(equal, np.bincount(first[:n_train])[first[:n_train]] > 1) > _MOST_P:
         # No more than among the training rows, so those that are equal by chance are fair.
         found = with_copies(RowInfo(first), both.cells).copies if copies and equal.any() else None
         equal &= found is not None and found[n_train:] < n_train
     add(equal, first[n_train:], "can be found in the training table", drop)
 
-    nudged, edited = near_copies(both)
-    distinct = first == np.arange(both.n_rows)
-    near = _partners(edited, both.n_rows, n_train) >= 0
-    # Separate cases that differ in one cell, such as two bookings by a family, come in new data too.
-    too_many = _exceeds(near[n_train:][distinct[n_train:]], near[:n_train][distinct[:n_train]])
-    partners = _partners(np.vstack([nudged, edited]) if too_many else nudged, both.n_rows, n_train)[
-        first[n_train:]
-    ]
-    add(
-        (partners >= 0) & (first[n_train:] >= n_train),
-        partners,
-        "have a near copy in the training table",
-        drop,
-    )
+    if copies:
+        partners = _near_partners(both, first, n_train)
+        add(partners >= 0, partners, "have a near copy in the training table", drop)
 
     if grouping:
         partners = _same_key(tables, grouping.columns)
@@ -88,13 +81,34 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
     return findings
 
 
-def _exceeds(test: Mask, train: Mask) -> bool:
-    """Whether more test rows have a match in training than training rows do. Matches come in pairs."""
-    if not len(test):
-        return False
-    share = (test.sum() + train.sum()) / (len(test) + len(train))
-    error = np.sqrt(share * (1 - share) * (1 / len(test) + 2 / len(train)))
-    return bool(test.mean() - train.mean() > _LEAST_Z * error)
+def _near_partners(both: Table, first: Ints, n_train: int) -> Ints:
+    """For each test row, the training row that it nearly copies, or -1.
+
+    Separate cases that differ little, such as two bookings by one family, come in new data too. So near
+    copies count if the test table has more than its share, or if many rows were nudged before the split.
+    """
+    nudged, edited = near_copies(both)
+    is_distinct, is_test = first == np.arange(both.n_rows), np.arange(both.n_rows) >= n_train
+    partners = _partners(np.vstack([nudged, edited]), both.n_rows, n_train)
+    near = partners >= 0
+    if _excess_p(near[is_distinct & is_test], near[is_distinct & ~is_test]) > _MOST_P_OF_NEAR_COPIES:
+        partners = _partners(nudged, both.n_rows, n_train)
+        if np.mean(partners[is_test] >= 0) < _MANY:
+            partners[:] = -1
+    return np.where(is_test[first], partners[first], -1)[n_train:]
+
+
+def _excess_p(test: Mask, train: Mask) -> float:
+    """The chance that so many test rows have a match in training, given how many training rows have one.
+
+    Within training, each match is counted from both of its rows.
+    """
+    n_matches = int(test.sum()) + (int(train.sum()) + 1) // 2
+    return (
+        float(bdtrc(test.sum() - 1, n_matches, len(test) / (len(test) + len(train) / 2)))
+        if test.any()
+        else 1.0
+    )
 
 
 def _partners(pairs: Ints, n_rows: int, n_train: int) -> Ints:

@@ -26,16 +26,19 @@ class Probe:
     ----------
     metric
         What effects are reported in. Detection never depends on it.
+    effects
+        Whether to measure them.
     """
 
     metric: Metric
     context: Context
     seed: int = 0
+    effects: bool = True
 
     @classmethod
-    def of(cls, table: Table, scoring: Any, context: Context, seed: int) -> "Probe":
+    def of(cls, table: Table, scoring: Any, context: Context, seed: int, effects: bool) -> "Probe":
         metric = usual_metric(table) if scoring is None else find_metric(scoring, table, "boosting")
-        return cls(metric, context, seed)
+        return cls(metric, context, seed, effects)
 
     @property
     def rng(self) -> np.random.Generator:
@@ -64,6 +67,9 @@ class Probe:
             return None
         return Folds(sample, partition(sample, N_FOLDS, self.rng))
 
+    def effect_folds(self, table: Table) -> Folds | None:
+        return self.folds(table) if self.effects else None
+
     def at_random(self, folds: Folds) -> Folds:
         """The same rows, split without regard to their units."""
         return replace(folds, splits=partition(with_units(folds.table, None), N_FOLDS, self.rng))
@@ -91,7 +97,7 @@ class Probe:
 
     def split_effect(self, table: Table, how: str) -> str:
         """What a random split scores, beside one that keeps the table's units whole."""
-        if (folds := self.folds(table)) is None:
+        if (folds := self.effect_folds(table)) is None:
             return ""
         return self.contrast(
             self.measure(self.at_random(folds)), "on a random split", self.measure(folds), how

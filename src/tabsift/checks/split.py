@@ -65,7 +65,7 @@ class TwoTables:
 
     def score(self, among: Mask | None = None) -> Measurement | None:
         """On these test rows, by default all; or ``None`` if too few have a target."""
-        if len(self.labelled) < _FEWEST_SCORED or self.probe.folds(self.train) is None:
+        if len(self.labelled) < _FEWEST_SCORED or self.probe.effect_folds(self.train) is None:
             return None
         rows, predicted = self._scored
         places = np.arange(len(rows)) if among is None else np.flatnonzero(among[rows])

@@ -15,6 +15,7 @@ from tabsift.runtime.errors import InputError, counted, listing
 if TYPE_CHECKING:
     from tabsift.checks.result import TableCheck
     from tabsift.io import ReadOptions, Source
+    from tabsift.report.page import Page
     from tabsift.workflows.checking import Identified
 
 _MOST_CLASSES, _MOST_OF_A_KIND = 30, 5
@@ -40,6 +41,7 @@ _WIDEST = 70
     multiple=True,
     help=f"Exit 1 if there is a finding of these kinds: {', '.join(KINDS)}, or any.",
 )
+@click.option("--no-effects", is_flag=True, help="Skip measuring effects, which takes most of the time.")
 @options.report
 @reading_options
 @options.shared()
@@ -48,6 +50,7 @@ def command(
     test: Path | None,
     metric: str | None,
     fail_on: tuple[str, ...],
+    no_effects: bool,
     report: Path | None,
     reading: ReadOptions,
     seed: int,
@@ -81,7 +84,13 @@ def command(
     held_out = None if test is None else _read_test(test, source, reading)
     with running(jobs, told=source.findings) as context:
         check = run_checks(
-            _identified(source, source), held_out, context, metric, seed, not reading.no_copies
+            _identified(source, source),
+            held_out,
+            context,
+            metric,
+            seed,
+            not reading.no_copies,
+            not no_effects,
         )
     failed = [kind for kind in gates if check.of_kind(kind)]
     if as_json:
@@ -123,14 +132,13 @@ def _identified(source: Source, training: Source) -> Identified:
     return Identified(source.table, {name: text.iloc[source.positions] for name, text in texts.items()})
 
 
-def _page(check: TableCheck, source: Source) -> Any:
+def _page(check: TableCheck, source: Source) -> Page:
     from tabsift.cli.provenance import same_table
     from tabsift.report.check import check_page
     from tabsift.report.page import NextStep
 
     page = check_page(check, source.name)
-    leaks = [word for name in check.leaks for word in ("--ignore", name)]
-    page.next_steps = [NextStep("Look for wrong labels.", same_table("audit", *leaks))]
+    page.next_steps = [NextStep("Look for wrong labels.", same_table("audit"))]
     return page
 
 

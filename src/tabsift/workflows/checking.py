@@ -56,6 +56,7 @@ def check_table(
     task: str | None = None,
     no_leak: str | Iterable[str] = (),
     copies: bool = True,
+    effects: bool = True,
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> TableCheck:
@@ -77,6 +78,8 @@ def check_table(
         Columns that are known before the target is.
     copies
         ``False`` says that equal and nearly equal rows are separate cases.
+    effects
+        Whether to train a small model to measure each finding's effect, which takes most of the time.
 
     Returns
     -------
@@ -105,7 +108,7 @@ def check_table(
     context = Context(n_jobs, findings=reading_findings(table))
     held_out = None if test is None else _encoded_test(table, test)
     return run_checks(
-        _identified(table, frame, table), held_out, context, scoring, as_seed(random_state), copies
+        _identified(table, frame, table), held_out, context, scoring, as_seed(random_state), copies, effects
     )
 
 
@@ -116,10 +119,11 @@ def run_checks(
     scoring: Any = None,
     seed: int = 0,
     copies: bool = True,
+    effects: bool = True,
 ) -> TableCheck:
     """`check_table` for encoded tables. Each check is shielded from what the earlier ones found."""
     table, none = train.table, np.empty((0, 2), np.intp)
-    probe = Probe.of(table, scoring, context, seed)
+    probe = Probe.of(table, scoring, context, seed, effects)
     with context.progress("Checking", 4 if test is None else 5) as advance:
         leaks, honest = check_leaks(table, probe)
         advance()
