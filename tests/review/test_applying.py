@@ -189,7 +189,7 @@ def test_a_review_carries_its_reading_options():
     table.to_csv("t.csv", index=False, header=False)
     run("audit t.csv --header-row 0 --keep-case --top 118 --suspects r.csv")
     review = read("r.csv").query("row == '4'").assign(decision="relabel", suggested="Yes")
-    review.to_csv("r.csv", index=False)
+    review.rename(columns=str.upper).to_csv("r.csv", index=False)
     applied("t.csv r.csv")
     table.loc[4, "kind"] = "Yes"
     assert Path("o.csv").read_text() == table.to_csv(index=False, header=False)

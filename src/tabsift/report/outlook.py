@@ -18,15 +18,15 @@ def outlook(found: Audit) -> list[Fact]:
             Fact("Flagged", *flagged),
             Fact("Noise rate", rate, revealed),
             Fact("Errors probably left", errors, revealed),
-            Fact("When to stop", "Below 1 in 10", "of the rows that you look at prove wrong"),
+            Fact("When to stop", "At 1 in 10", "when fewer rows than that prove wrong"),
         ]
 
     (low, high), (fewest, most) = progress.noise_interval, progress.errors_left_interval
-    next_rows = f"about {20 * progress.next_yield:.0f} of the next 20 may be wrong"
+    next_rows = f"about {min(19, 20 * progress.next_yield):.0f} of the next 20 may be wrong"
     if not progress.worth_reviewing:
         stop = Fact("When to stop", "Now", "fewer than 1 in 10 of the next rows may be wrong")
     else:
-        stop = Fact("When to stop", f"In ≈ {progress.worth_reviewing:,} more", next_rows)
+        stop = Fact("When to stop", f"≈ {progress.worth_reviewing:,} to go", next_rows)
     return [
         Fact("Still flagged", *flagged),
         Fact("Noise rate", share(progress.noise_rate), f"95% interval: {share(low)} to {share(high)}"),

@@ -1,6 +1,7 @@
 """The review queue's data: each row to look at, the rows most like it, and its line of the review file."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from tabsift.io import Source
@@ -58,10 +59,8 @@ class Cases:
         )
         place = {name: at for at, name in enumerate([*self._quoted, *self._more])}
         return {
-            # The key leaves out the reading options, so that pages of one table share their decisions.
-            "key": f"tabsift-review-v1:{':'.join(str(stamp).split(':')[1:3])}"
-            if stamp
-            else table_digest(table),
+            # All pages of one table share their decisions, whatever their version and reading options.
+            "key": str(replace(stamp, reading={}, version=1)) if stamp else table_digest(table),
             "tie": stamp and stamp.tie(0).removeprefix("r0"),
             "header": self._shortened(self._review.header),
             "names": [(clip(name, 200), place[name]) for name in self._names],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tabsift.io import Source, read_cells
+from tabsift.io.grid import match_name
 from tabsift.io.output import PathLike
 from tabsift.review.decisions import ACTIONS, Decision, Decisions
 from tabsift.review.spelling import Label, Spelling, spelling_of
@@ -53,7 +54,7 @@ class Review:
                 f"{self.name} was made for another table than {source.name}, or the table has changed since. "
                 f"Use the file that was audited{advice}, or audit this one."
             )
-        if source.target != self.stamp.target:
+        if source.target != match_name(self.stamp.target, source.names):
             raise InputError(f"{self.name} reviews the column {self.stamp.target!r}, not {source.target!r}.")
 
     def decisions(self, source: Source, new_classes: bool = False) -> Decisions:

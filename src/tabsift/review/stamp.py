@@ -41,17 +41,18 @@ class Stamp:
                 f"{file} is a review of version {version}, and this tabsift reads up to version {VERSION}."
             )
         try:
-            reading = {**json.loads(unquote(parts[4] or "{}"))}
+            reading = {**json.loads(unquote((parts[4] or "{}").lower()))}
         except (ValueError, TypeError, RecursionError) as error:
             raise InputError(f"The name of the tabsift-review column in {file} is damaged.") from error
         return cls(parts[2].lower(), unquote(parts[3]), reading, version)
 
     def __str__(self) -> str:
-        parts = [self.target]
-        if self.reading:
-            parts.append(json.dumps(self.reading, separators=(",", ":"), sort_keys=True))
-        quoted = (quote(part, safe="") for part in parts)
-        return ":".join([f"tabsift-review-v{self.version}", self.fingerprint, *quoted])
+        name = f"tabsift-review-v{self.version}:{self.fingerprint}:{quote(self.target, safe='')}"
+        if not self.reading:
+            return name
+        options = json.dumps(self.reading, separators=(",", ":"), sort_keys=True)
+        # With capitals escaped too, the options outlast a change of the header's letter case.
+        return f"{name}:" + re.sub(r"[^a-z0-9_]", lambda found: f"%{ord(found[0]):02x}", options)
 
     def tie(self, row: int) -> str:
         """The last cell of a row's line."""

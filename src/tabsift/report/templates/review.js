@@ -286,7 +286,8 @@ function readClass(typed) {
 /** The decisions in a review of this table, however a spreadsheet saved it as text. */
 function readReview(bytes) {
   if (bytes[0] === 0x50 && bytes[1] === 0x4b) throw new Error("It is a workbook. Save it as CSV first.");
-  const text = new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
+  const decoded = new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
+  const text = decoded.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : decoded;
   const tidy = (line) => line.map((cell) => cell.trim().toLowerCase());
   const isHeader = (line) => ["row", "decision", "suggested"].every((name) => tidy(line).includes(name));
   const lines = [...",;\t|"].map((separator) => parseCsv(text, separator)).find((parsed) => parsed.some(isHeader));
@@ -312,13 +313,15 @@ function readReview(bytes) {
     const isTied = !data.tie || ties[at].trim().toLowerCase() === `r${row}${data.tie}`;
     if (!isTied || !spellings.includes(`${row}`)) refuse("has been parted from its row");
     if (!Object.hasOwn(ACTIONS, decision)) refuse(`has the decision “${nameOf(decision)}”`);
-    const given = cases.get(row)?.line[LABEL] ?? readLabel(labels[at]) ?? "";
+    const [own, typed] = [cases.get(row)?.line[LABEL], readLabel(labels[at])];
     const label = decision === "relabel" ? readLabel(suggestions[at]) : "";
     if (label === undefined) refuse(`is to become “${nameOf(suggestions[at])}”, which is not a label of the table`);
-    if (classes && decision !== "drop" && ![undefined, given, label].includes(readClass(labels[at]))) {
+    // A spreadsheet saves only the digits that it shows.
+    const isTyped = (other) => (classes ? other === typed : Math.abs(other - typed) <= 1e-5 * Math.abs(other) + 0.0051);
+    if (own && typed && decision !== "drop" && !isTyped(own) && !(label && isTyped(label))) {
       refuse("has its label changed, where a new label belongs under “suggested”");
     }
-    const choice = choose(given, decision, label);
+    const choice = { ...choose(own, decision, label), given: own ?? typed ?? "" };
     if (!sameChoice(found.get(row) ?? choice, choice)) refuse("appears twice, with different decisions");
     found.set(row, choice);
   });
@@ -437,7 +440,7 @@ function drawCase() {
   const pointing = `${has}, but its other columns point to ${quote(line[SUGGESTED])}`;
   byId("title").textContent = kind === "flagged" ? pointing : has;
   const [standing, meaning] = {
-    flagged: ["Flagged", ` with a score of ${scoreOf(current)}. That is evidence, and no proof.`],
+    flagged: ["Flagged", ` with a score of ${scoreOf(current)}. That is evidence, not proof.`],
     unflagged: ["Not flagged", `. Its score of ${scoreOf(current)} only places it in the queue.`],
     spot: ["Spot check", ", drawn at random to measure the noise. Judge it like any other row."],
     elsewhere: ["Decided earlier", ", so this page does not hold its cells."],
