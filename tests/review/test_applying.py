@@ -125,11 +125,10 @@ def test_a_new_class_can_be_allowed():
 
 
 def test_an_empty_review_applies_to_its_own_table():
-    write_table().drop(WRONG).to_csv("t.csv", index=False)
-    run("audit t.csv --target kind --suspects r.csv")
-    assert read("r.csv").empty
+    write_table()
+    reviewed({}).head(0).to_csv("r.csv", index=False)
     run("apply t.csv r.csv --output o.csv")
-    assert read("o.csv").equals(read("t.csv"))
+    assert Path("o.csv").read_bytes() == Path("t.csv").read_bytes()
 
 
 def test_no_file_is_lost():

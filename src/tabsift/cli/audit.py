@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 _SHOWN_ROWS = 10
 _SHOWN_FINDINGS = 5
 #: The least length of a queue that goes beyond the flagged rows.
-_QUEUED_ROWS = 50
 
 
 @click.command("audit", cls=ReadingCommand)
@@ -100,7 +99,7 @@ def command(
     from tabsift.evaluation import Yardstick
     from tabsift.labels import audit_table
     from tabsift.labels.classes import LEAST_CLASS
-    from tabsift.review import open_reviewed, write_review
+    from tabsift.review import open_reviewed, rows_to_review, write_review
     from tabsift.workflows.cleaning import clean
 
     inputs = {"table": file, "test table": test} | {f"review {path}": path for path in reviews}
@@ -118,7 +117,7 @@ def command(
         yardstick = Yardstick(judged_for, metric, test=open_test(test, source, reading, context))
         yardstick.metric(source.table)
         found = audit_table(source.table, context, seed, model).reviewed(decided.answers)
-        queue = _listed(found, top)
+        queue = rows_to_review(found, top)
         cleaning = clean(found, yardstick, context, seed, not no_check, model) if output else None
         verdict = cleaning.verdict if cleaning else None
         dropped = sorted([*decided.drop, *found.positions[cleaning.dropped].tolist()]) if cleaning else []
@@ -130,7 +129,7 @@ def command(
         if report:
             from tabsift.report import audit_page
 
-            page = audit_page(found, context, source, queue.rows, verdict)
+            page = audit_page(found, context, source, queue, verdict)
             page.lead += [cleaning.sentence] if cleaning else []
             save_report(page, report, force)
 
@@ -164,18 +163,6 @@ def command(
     if fail_above is not None and found.noise_rate > fail_above:
         tell(f"Failed: the noise rate of {found.noise_rate:.2%} is above {fail_above:.2%}.")
         click.get_current_context().exit(1)
-
-
-def _listed(found: Audit, top: int | None) -> Queue:
-    """The flagged rows, or the `top` ones. With answers, or with no flag, a queue with spot checks."""
-    import numpy as np
-
-    from tabsift.labels import Queue
-
-    if found.answers or not (top or len(found.suspects)):
-        return found.queue(top or max(len(found.suspects), _QUEUED_ROWS))
-    rows = found.ranking[: top or len(found.suspects)]
-    return Queue(rows, np.zeros(len(rows), dtype=bool))
 
 
 def _configured(classifier: str | None, parameters: dict[str, Any], numeric: bool) -> Any:

@@ -87,10 +87,8 @@ def command(
             show(server.address)
         if not no_browser:  # A browser in the terminal would not return until it is closed.
             Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-        method, line = f"Audited with seed {seed}, and ranked again after each decision.", this_command()
-        server.serve(
-            session, lambda now: replace(served_page(now), method=method, command=line).render(), served_queue
-        )
+        line = this_command()
+        server.serve(session, lambda now: replace(served_page(now), command=line).render(), served_queue)
 
     tell(f"\n{save} holds {counted(len(session.decided()), 'decision')}. To carry them out:")
     tell(f"  {apply_command(str(file), str(save))}")

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tabsift.evaluation import Verdict
 from tabsift.io import Source
 from tabsift.io.formats import EXTENSIONS
-from tabsift.labels import Audit
+from tabsift.labels import Audit, Queue
 from tabsift.report.figures import bars, confusion
 from tabsift.report.outlook import outlook
 from tabsift.report.page import Page, subject_of
 from tabsift.report.queue import MOST_CASES, Cases, Json
 from tabsift.report.text import clip
-from tabsift.review import Decision
-from tabsift.runtime.arrays import Ints
+from tabsift.review import Decision, rows_to_review
+from tabsift.review.writing import ReviewLines
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted, listing
 from tabsift.table.cells import category_text
@@ -27,28 +27,24 @@ if TYPE_CHECKING:
     from tabsift.review.session import Session
 
 _MOST_CONFLICTS = 10
-#: How many rows a page lists when none is flagged, and how many a served page holds ahead of its reviewer.
-_QUEUED = 50
+#: How many rows a served page holds ahead of its reviewer.
+_QUEUED = 100
 
 
 def audit_page(
     found: Audit,
     context: Context,
     source: Source | None = None,
-    listed: Ints | None = None,
+    queue: Queue | None = None,
     verdict: Verdict | None = None,
 ) -> Page:
-    """The report, with a queue of the `listed` rows: by default the suspects, or else the most doubtful."""
-    page, cases = _page(found, source)
+    """The report, with this queue: by default the suspects, or else the most doubtful rows."""
+    page, cases = _page(found, ReviewLines(source, found))
     page.headline = _headline(found)
     if verdict is not None:
         page.lead.append(f"Dropping the flagged rows was checked by {verdict.protocol}. {verdict.sentence}")
-    listed = found.suspects if listed is None else listed
-    queue = found.queue(min(len(listed), MOST_CASES) or _QUEUED)
-    listed = listed if len(listed) else queue.rows
-    # A row that the ranking would list anyway is no spot check.
-    is_spot = np.isin(listed, queue.rows[queue.spot_checks]) & ~np.isin(listed, found.ranking[: len(listed)])
-    shown = cases.of(found, listed, is_spot, context)
+    listed, spot_checks = queue or rows_to_review(found)
+    shown = cases.of(found, listed, spot_checks, context)
     which = "the first. Its download holds the same rows, and `tabsift audit --suspects` lists them all"
     page.shows("The queue", len(shown), len(listed), "suspect", which)
 
@@ -66,7 +62,7 @@ def audit_page(
 def served_page(session: Session) -> Page:
     """The page of a review in progress, with its latest decisions ahead of the rows to come."""
     (decided, found), source, saved = session.learned(), session.source, session.path.name
-    page, cases = _page(session.first, source)
+    page, cases = _page(session.first, session.review)
     page.headline, page.facts = f"Review the labels of {counted(found.table.n_rows, 'row')}", outlook(found)
     latest = source.positions.searchsorted(list(decided))[::-1]
     earlier = cases.of(session.first, latest, np.zeros(len(latest), dtype=bool), Context())[::-1]
@@ -82,7 +78,7 @@ def served_page(session: Session) -> Page:
 def served_queue(session: Session, skipped: int) -> Json:
     """The rows to come under the saved decisions, for a reviewer who has passed over so many."""
     decided, found = session.learned()
-    cases = Cases(session.source, session.first, Page("audit", ""))
+    cases = Cases(session.review, session.first, Page("audit", ""))
     return {
         "cases": cases.of(found, *found.queue(min(skipped + _QUEUED, MOST_CASES)), Context()),
         "decisions": cases.decisions(decided),
@@ -104,12 +100,13 @@ def _command(name: str, *words: str) -> str:
     return shlex.join(["tabsift", name, *safe])
 
 
-def _page(found: Audit, source: Source | None) -> tuple[Page, Cases]:
+def _page(found: Audit, review: ReviewLines) -> tuple[Page, Cases]:
     """All that is the same in a file and on a served page."""
-    table = found.table
+    table, source = found.table, review.source
     subject = subject_of(source.name if source else "", table.schema.target.name)
     page = Page("audit", subject, lead=_lead(found), facts=outlook(found), notes=list(found.notes))
-    page.script, cases = "review.js", Cases(source, found, page)
+    page.script, cases = "review.js", Cases(review, found, page)
+    page.method = f"Each label was weighed against predictions made without it, with seed {found.seed}."
     page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
     page.parts = {
         "confusion": None,
@@ -157,11 +154,11 @@ def _lead(found: Audit) -> list[str]:
 def _answered(found: Audit) -> dict[int, Decision]:
     """The answers that an audit has learned from, as decisions."""
     as_label = float if found.table.is_numeric else category_text
-    return {
-        position: Decision("drop")
-        if answer is None
-        else Decision("relabel", as_label(answer))
-        if found.corrected[found.positions.searchsorted(position)]
-        else Decision("keep")
-        for position, answer in found.answers.items()
-    }
+    corrected = set(found.positions[found.corrected].tolist())
+
+    def decision(position: int, answer: Any) -> Decision:
+        if answer is None:
+            return Decision("drop")
+        return Decision("relabel", as_label(answer)) if position in corrected else Decision("keep")
+
+    return {position: decision(position, answer) for position, answer in found.answers.items()}

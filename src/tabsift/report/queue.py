@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from tabsift.io import Source
 from tabsift.labels import Audit, Reason
 from tabsift.report.figures import largest
 from tabsift.report.page import Page
@@ -31,14 +30,14 @@ Json = dict[str, Any]
 
 
 class Cases:
-    """What ``review.js`` shows and downloads. Only with its `source` can a review be tied to a file.
+    """What ``review.js`` shows and downloads.
 
     A case holds its line of the review, and under ``more`` the cells of its row that the line does not quote.
     """
 
-    def __init__(self, source: Source | None, found: Audit, page: Page) -> None:
-        self._source, self._table, self._page = source, found.table, page
-        self._review = ReviewLines(source, found)
+    def __init__(self, review: ReviewLines, found: Audit, page: Page) -> None:
+        source = self._source = review.source
+        self._review, self._table, self._page = review, found.table, page
         self._positions = found.positions
         self._compared = [
             found.table.schema.names[at] for at in largest(found.importance, _COMPARED_COLUMNS).tolist()

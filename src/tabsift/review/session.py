@@ -10,6 +10,7 @@ from tabsift.review.decisions import Decision, Decisions
 from tabsift.review.reading import decide
 from tabsift.review.spelling import spelling_of
 from tabsift.review.store import Store
+from tabsift.review.writing import ReviewLines
 from tabsift.runtime.errors import InputError
 
 
@@ -22,7 +23,8 @@ class Session:
     def __init__(self, path: Path, source: Source, first: Audit, new_classes: bool = False) -> None:
         self.path, self.source, self.first = path, source, first
         self._spelling = spelling_of(source.table, new_classes)
-        self._store = Store(path, source, first, new_classes)
+        self.review = ReviewLines(source, first)
+        self._store = Store(path, source, first, self.review, new_classes)
         self._saving, self._learning = Lock(), Lock()
         self._learned: tuple[dict[int, Decision], Audit] = ({}, first)
         if not path.exists():

@@ -46,9 +46,11 @@ class Store:
     One thread at a time may use it.
     """
 
-    def __init__(self, path: Path, source: Source, found: Audit, new_classes: bool = False) -> None:
+    def __init__(
+        self, path: Path, source: Source, found: Audit, review: ReviewLines, new_classes: bool
+    ) -> None:
         self._path, self._source, self._found, self._new_classes = path, source, found, new_classes
-        self._stamp, self._review = Stamp.of(source), ReviewLines(source, found)
+        self._stamp, self._review = Stamp.of(source), review
         self._names = [*self._review.header[:-1], TIE]
         self._lines: list[dict[str, str]] = []
         self._decided: dict[int, Decision] = {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from tabsift.io import Source, write_cells
 from tabsift.io.output import PathLike
-from tabsift.labels import Audit, Reason
+from tabsift.labels import Audit, Queue, Reason
 from tabsift.review.spelling import Label, guarded, spelling_of
 from tabsift.review.stamp import PATTERN, Stamp
 from tabsift.runtime.arrays import Ints
@@ -17,6 +17,7 @@ from tabsift.table.values.spellings import folded
 
 COLUMNS = ("row", "decision", "label", "suggested", "score", "reason")
 _MOST_QUOTED_FEATURES = 50
+_LEAST_QUEUED = 50
 
 
 class ReviewLines:
@@ -36,7 +37,7 @@ class ReviewLines:
     """
 
     def __init__(self, source: Source | None, found: Audit, guards: bool = True) -> None:
-        self._source, self._guards = source, guards
+        self.source, self._guards = source, guards
         self.spelling = spelling_of(found.table)
         self.stamp = Stamp.of(source) if source else None
         self.quoted = _quoted_columns(source, found) if source else []
@@ -54,7 +55,7 @@ class ReviewLines:
         """An undecided line for each of these rows of the audited table."""
         positions = found.positions[rows]
         facts = (positions, found.table.y[rows], found.rivals(rows), found.scores[rows])
-        cells = self._source.text(positions, self.quoted) if self._source else [[]] * len(rows)
+        cells = self.source.text(positions, self.quoted) if self.source else [[]] * len(rows)
         return [
             [
                 str(row),
@@ -76,6 +77,14 @@ class ReviewLines:
 
     def _label(self, label: Label) -> str:
         return self.spelling.write(label) if self._guards else category_text(label)
+
+
+def rows_to_review(found: Audit, top: int | None = None) -> Queue:
+    """The flagged rows, or the `top` ones. With answers, or with no flag, a queue with spot checks."""
+    if found.answers or not (top or len(found.suspects)):
+        return found.queue(top or max(len(found.suspects), _LEAST_QUEUED))
+    rows = found.ranking[: top or len(found.suspects)]
+    return Queue(rows, np.zeros(len(rows), dtype=bool))
 
 
 def write_review(
