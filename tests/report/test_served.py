@@ -104,7 +104,7 @@ def test_a_bulk_decision_and_a_loaded_review_reach_the_disk(page, folder):
     read("earlier.csv").tail(2).assign(decision="relabel").to_csv("earlier.csv", index=False)
     page.set_input_files("#picker", "earlier.csv")
     expect(page.locator("#said")).to_contain_text("Loaded 2 decisions")
-    page.check("#all")
+    page.click("#all")
     ticked = [int(row) for row in page.locator("[aria-checked=true] .row").all_text_contents()]
     page.click("[data-bulk=keep]")
     expect(page.locator("#saved")).to_have_text("Saved to r.csv")
