@@ -29,7 +29,7 @@ class TextEncoder:
 
 def text_matrix(table: Table) -> Sparse:
     """The table's text columns side by side, in sparse rows of length at most 1."""
-    texts = [table.texts(index) for index in np.flatnonzero(table.schema.is_text)]
+    texts = [table.texts(index) for index in np.flatnonzero(table.schema.is_text).tolist()]
     parts = [TextEncoder(column[:: 1 + len(column) // 20_000]).transform(column) for column in texts]
     return sparse.hstack(parts, format="csr") / np.float32(np.sqrt(len(parts)))
 

@@ -50,7 +50,8 @@ def infer_task(series: pd.Series, features: pd.DataFrame | None = None) -> Task:
     if len(values) <= _MOST_GRADES:
         return Task.NUMBERS if in_order and thins_out else Task.CLASSES
     if in_order is None:
-        in_order = thins_out or np.ptp(values) > 1.1 * len(values) or values[0] not in (0, 1)
+        is_run = values[0] in (0, 1) and np.ptp(values) <= 1.1 * len(values)
+        in_order = thins_out or not is_run
     return Task.NUMBERS if in_order else Task.CLASSES
 
 

@@ -47,6 +47,8 @@ class NumberAssessment(Assessment):
         The kind of slip that explains a flagged number, and the same in words; or empty.
     revealed
         The share of wrong numbers that the features reveal.
+    model
+        What was learned, with which further rows can be judged; ``None`` if nothing could be.
     """
 
     expected: Floats
@@ -55,6 +57,7 @@ class NumberAssessment(Assessment):
     slips: Values
     causes: Values
     revealed: float
+    model: "NumberModel | None" = None
 
     @property
     def noise_rate(self) -> float:
@@ -109,20 +112,24 @@ class NumberModel:
         ]
         pieces = context.spread(_judge_block, (self, table), parts, "Scoring rows")
         order = np.argsort(np.concatenate([rows for _, rows in parts]))
-        wrong, *shared, expected, low, high, slip = (
-            np.concatenate(a)[order] for a in zip(*pieces, strict=True)
-        )
+        rows = _Judged._make(np.concatenate(arrays)[order] for arrays in zip(*pieces, strict=True))
         named = np.array([*((slip.kind, slip.cause) for slip in self.mixture.slips), ("", "")], dtype=object)
-        conclusive = self.credible and (self.predicts or bool(shared[1].any()))
+        conclusive = self.credible and (self.predicts or bool(rows.flagged.any()))
         return NumberAssessment(
-            *shared,
-            self.importance,
-            conclusive,
-            expected,
-            low,
-            high,
-            *named[slip].T,
-            float(wrong.mean()) * conclusive,
+            scores=rows.scores,
+            flagged=rows.flagged,
+            ambiguous=rows.ambiguous,
+            rivals=rows.rivals,
+            evidence=rows.evidence,
+            importance=self.importance,
+            conclusive=conclusive,
+            expected=rows.expected,
+            low=rows.low,
+            high=rows.high,
+            slips=named[rows.slip, 0],
+            causes=named[rows.slip, 1],
+            revealed=float(rows.wrong.mean()) * conclusive,
+            model=self,
         )
 
     def judge(self, y: Floats, forecast: Forecast) -> _Judged:

@@ -82,7 +82,7 @@ def fit_booster(
         pulls, masses = (np.bincount(nodes, part, 2 * shape[1])[shape[1] :] for part in sums.T)
         trees.values[number] = growth.rate * pulls / (masses + SHRINKAGE)
 
-        latest = [part[number : number + 1] for part in trees]
+        latest = Trees._make(part[number : number + 1] for part in trees)
         add_trees(known.codes, *latest, fitted)
         if watched:
             add_trees(watched.codes, *latest, foreseen)
@@ -91,5 +91,5 @@ def fit_booster(
                 break
 
     kept = slice(int(np.argmin(errors)) + 1 if errors else None)
-    by_column = np.bincount(trees.columns[kept].ravel(), gains[kept].ravel(), n_columns)
+    by_column = np.bincount(trees.columns[kept].ravel(), gains[kept].ravel(), n_columns).astype(float)
     return Booster(start, Trees._make(part[kept] for part in trees), by_column)

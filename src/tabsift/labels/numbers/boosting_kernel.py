@@ -45,9 +45,9 @@ def split_level(
     for column in tried:
         line = codes[column]
         for row in range(len(nodes)):
-            node, code = np.uint64(nodes[row] - first), line[row]
-            histogram[node, code, 0] += sums[row, 0]
-            histogram[node, code, 1] += sums[row, 1]
+            place, slot = np.uint64(nodes[row] - first), line[row]
+            histogram[place, slot, 0] += sums[row, 0]
+            histogram[place, slot, 1] += sums[row, 1]
         for node in range(first):
             total = weight = left = left_weight = 0.0
             for code in range(n_codes[column]):

@@ -66,7 +66,7 @@ class Forecaster:
         return Forecast(centre, spread, self.chance.predict(codes) if self.chance else np.zeros(table.n_rows))
 
     def gains(self, n_columns: int) -> Floats:
-        return np.bincount(self.inputs.sources, self.centre.trees.gains, n_columns)
+        return np.bincount(self.inputs.sources, self.centre.trees.gains, n_columns).astype(float)
 
 
 @single_native_thread()

@@ -22,7 +22,8 @@ class Linear:
         self._scales = np.nanstd(known.clip(low, high), axis=0)
         self._scales[self._scales == 0] = np.inf
         design, y, weights = self._design(cells[rows]), y[rows], weights[rows]
-        residuals, penalty = y - np.median(y), np.diag(np.append(np.ones(len(self._columns)), 1e-9))
+        residuals: Floats = y - np.median(y)
+        penalty = np.diag(np.append(np.ones(len(self._columns)), 1e-9))
         for _ in range(_REFITS):
             weighted = design.T * (weights * robust_weights(residuals))
             self._slopes = np.linalg.solve(weighted @ design + penalty, weighted @ y)

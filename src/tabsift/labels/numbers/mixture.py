@@ -1,7 +1,7 @@
 """Each given number is right, or wrong in one of several ways. Their rates are fitted to the table by EM.
 
-A right number follows Student's t around its forecast. A wrong one is a slip of such a number, a placeholder,
-the number of another row, or anything at all.
+A right number follows Student's t around its forecast, wider on one side if the residuals are skewed. A wrong
+one is a slip of such a number, a placeholder, the number of another row, or anything at all.
 """
 
 from dataclasses import dataclass, replace
@@ -19,7 +19,9 @@ from tabsift.runtime.arrays import Floats
 COVERAGE = 0.95
 #: The rows of `Mixture.likelihoods`. Slips and then placeholders follow.
 RIGHT, SWAPPED, WILD, FIRST_SLIP = range(4)
-_DEGREES = 4
+_DEGREES, _MOST_SKEW = 4, 3.5
+#: A slip can explain only a value that is so many scales from its forecast.
+_ODD = 2.5
 #: The least spread, as a share of the target's own. A smaller error is of no consequence.
 _LEAST_SPREAD = 0.005
 #: A placeholder's rate is compared as if spread over this width, so that a popular price of 999 is none.
@@ -36,6 +38,24 @@ class Calibration(NamedTuple):
     predicted: Floats
     observed: Floats
     share: float
+
+
+class Skew(NamedTuple):
+    """The residuals' median, in spreads, and how much wider than the other each side of it is."""
+
+    median: float
+    below: float
+    above: float
+
+    @classmethod
+    def of(cls, residuals: Floats) -> "Skew":
+        """From the outer deciles, which an honest long tail moves and a few mistakes hardly do."""
+        low, median, high = np.quantile(residuals, [0.1, 0.5, 0.9]).tolist()
+        ratio = float(np.clip((high - median + 0.1) / (median - low + 0.1), 1 / _MOST_SKEW, _MOST_SKEW))
+        return cls(median, max(1, 1 / ratio), max(1, ratio))
+
+    def widths(self, residuals: Floats) -> Floats:
+        return np.where(residuals > 0, self.above, self.below)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +86,7 @@ class Mixture:
     floor: float
     rates: Floats
     factor: float
+    skew: Skew
     anywhere: Floats
     bounds: tuple[float, float] = (-2.78, 2.78)
 
@@ -78,6 +99,12 @@ class Mixture:
         rounding = 0.4 * self.step * self.warp.slope(self.warp.inverse(forecast.centre))
         return np.maximum(self.factor * forecast.spread, np.maximum(rounding, _LEAST_SPREAD))
 
+    def standardise(self, z: Floats, forecast: Forecast, scales: Floats) -> tuple[Floats, Floats]:
+        """How many scales each value is from its forecast, and the scale on that side."""
+        residuals = z - forecast.centre - self.skew.median * forecast.spread
+        sided = scales * self.skew.widths(residuals)
+        return residuals / sided, sided
+
     def chances(self, forecast: Forecast) -> Floats:
         """Each row's chance of the common value."""
         return np.interp(forecast.chance, self.calibration.predicted, self.calibration.observed)
@@ -86,14 +113,16 @@ class Mixture:
         """Explanations by rows: the density of the given number, on the warped scale."""
         z, slope, scales = self.warp(y), self.warp.slope(y), self.scales(forecast)
         chances, share = self.chances(forecast), self.calibration.share
+        # Unless slips are kept to odd values, they serve to fit any shape that is not a bell.
+        is_odd = np.abs(self.standardise(z, forecast, scales)[0]) > _ODD
 
         def density(right: Floats) -> Floats:
-            return (1 - chances) * _student((self.warp(right) - forecast.centre) / scales) / scales
+            standard, sided = self.standardise(self.warp(right), forecast, scales)
+            return (1 - chances) * _student(standard) / sided
 
         def slipped(slip: Slip) -> Floats:
             right = (y - slip.offset) / slip.factor
-            # Zero is the same in every unit.
-            return density(right) * self.warp.slope(right) / (slope * abs(slip.factor)) * (right != y)
+            return density(right) * self.warp.slope(right) / (slope * abs(slip.factor)) * is_odd
 
         swapped, wild = (
             (1 - share) * np.interp(z, _GRID, self.anywhere, 0, 0),
@@ -116,20 +145,18 @@ def fit_mixture(y: Floats, forecast: Forecast, warp: Warp, values: Survey) -> Mi
     common, step = values.common, values.step
     placeholders, varies = values.placeholders[values.placeholders != common], y != common
     least = np.array([0, 5e-4, 5e-4, *(slip.rate for slip in SLIPS), *[STAND_IN.rate] * len(placeholders)])
-    rates = _normalised(np.r_[0.9, 0.03, 0.01, np.full(len(least) - FIRST_SLIP, 0.002)])
+    rates = _normalised(np.r_[0.9, 0.005, 0.005, np.full(len(least) - FIRST_SLIP, 0.002)])
     calibration = _calibrate(forecast.chance, ~varies * 1.0)
-    mixture = Mixture(
-        warp, common, calibration, placeholders, step, values.floor, rates, 1.2, np.zeros(len(_GRID))
-    )
-    residuals = warp(y) - forecast.centre
+    z, unknown = warp(y), np.zeros(len(_GRID))
+    residuals = z - forecast.centre
+    skew = Skew.of((residuals / np.maximum(forecast.spread, _LEAST_SPREAD))[varies])
+    mixture = Mixture(warp, common, calibration, placeholders, step, values.floor, rates, 1.2, skew, unknown)
     some = forecast.take(np.flatnonzero(varies)[:: 1 + np.sum(varies) // 400])
 
     for number in range(_ROUNDS):
         # Unlike a histogram of the targets, this equals a right number's density if features say nothing.
-        scales = np.hypot(mixture.scales(some), 0.05)[:, None]
-        mixture = replace(
-            mixture, anywhere=(_student((_GRID - some.centre[:, None]) / scales) / scales).mean(0)
-        )
+        standard, sided = mixture.standardise(_GRID[:, None], some, np.hypot(mixture.scales(some), 0.05))
+        mixture = replace(mixture, anywhere=(_student(standard) / sided).mean(axis=1))
         likelihoods = mixture.likelihoods(y, forecast)
         for _ in range(_STEPS):
             counts = rates * (likelihoods @ (1 / (rates @ likelihoods)))
@@ -137,7 +164,7 @@ def fit_mixture(y: Floats, forecast: Forecast, warp: Warp, values: Survey) -> Mi
             rates = _normalised(np.maximum(counts, 0) + least * len(y))
         right = varies * rates[RIGHT] * likelihoods[RIGHT] / (rates @ likelihoods) + 1e-12
         for _ in range(_STEPS):
-            squares = (residuals / mixture.scales(forecast)) ** 2
+            squares = mixture.standardise(z, forecast, mixture.scales(forecast))[0] ** 2
             ratio = np.average((_DEGREES + 1) * squares / (_DEGREES + squares), weights=right)
             mixture = replace(mixture, factor=mixture.factor * np.sqrt(ratio + 1e-6))
 
