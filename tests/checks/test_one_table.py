@@ -32,6 +32,13 @@ def test_a_blurred_leak_is_confirmed_by_a_model_and_can_be_declared():
     assert not check_table(X, y, no_leak="flag")
 
 
+def test_a_column_may_give_away_some_classes_of_several():
+    X, profit = shops(numeric=True)
+    y = pd.qcut(profit, 5, labels=False)
+    for leaking in (y == 2, X["rent"].mask(y % 2 == 1)):
+        assert only(check_table(X.assign(extra=leaking), y), "leak").columns == ("extra",)
+
+
 @pytest.mark.parametrize("numeric", [False, True])
 def test_copies_and_conflicts(numeric):
     X, y = shops(numeric=numeric)

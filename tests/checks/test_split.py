@@ -31,7 +31,8 @@ def test_copied_rows_are_overlap(factor):
 
 
 def test_texts_are_compared_by_their_words():
-    texts = pd.DataFrame({"text": [f"note number {n * n} says nothing much at all" for n in range(300)]})
+    words = np.random.default_rng(0).choice("the van was late again and nobody rang us".split(), (300, 9))
+    texts = pd.DataFrame({"text": map(" ".join, words)})
     y = np.random.default_rng(0).random(200) < 0.5
     (found,) = check_table(texts[:200], y, texts[:179:-1]).of_kind("overlap")
     assert found.rows == tuple(range(100, 120))

@@ -98,7 +98,8 @@ def _against_fits(table: Table, numbers: Ints, categories: Ints) -> list[Contrad
 
 def _indicators(table: Table, rows: Ints, categories: Ints, room: int) -> tuple[Mask, list[int]]:
     """One column for each value of the categories, as far as there is room, and the category of each."""
-    marks, owners = [np.empty((len(rows), 0), bool)], []
+    marks = [np.empty((len(rows), 0), bool)]
+    owners: list[int] = []
     for index in categories:
         codes, values = pd.factorize(table.cells[rows, index], use_na_sentinel=False)
         if len(owners) + len(values) <= room:

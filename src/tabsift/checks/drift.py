@@ -105,7 +105,7 @@ def _comparable(train: Table, test: Table, index: int) -> tuple[Column, Floats, 
 
 
 def _shift(column: Column, before: Floats, after: Floats, most_p: float) -> Shift | None:
-    is_after = np.arange(len(before) + len(after)) >= len(before)
+    is_after = np.repeat([0, 1], [len(before), len(after)])
     if column.is_category:
         before = _with_unseen(before)
     bins = binned(column, np.concatenate([before, after]), 10 * _BINS if column.is_category else _BINS)

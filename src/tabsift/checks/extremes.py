@@ -4,8 +4,8 @@ import numpy as np
 
 from tabsift.runtime.arrays import Floats, Mask
 
-#: At most this share of a column can be absurd, and so many values below them show the tail's weight.
-_MOST_ABSURD, _TAIL = 0.03, 20
+#: So many values below a gap show the tail's weight.
+_TAIL = 20
 #: An absurd value is so many times further from the median than the next, and than 95% of the rest.
 _LEAST_JUMP, _LEAST_REACH = 3.0, 10.0
 #: Minus the log of the chance that the column's own tail makes such a jump.
@@ -27,7 +27,7 @@ def absurd(cells: Floats) -> Mask:
         return found
     reach = _LEAST_REACH * np.quantile(away, 0.95, method="lower")
     for side in (centred, -centred):
-        n_beyond = min(np.count_nonzero(side > reach), int(np.ceil(_MOST_ABSURD * len(away))))
+        n_beyond = np.count_nonzero(side > reach)
         if not n_beyond:
             continue
         # Both sides show the usual distance, since one of them may end at zero.

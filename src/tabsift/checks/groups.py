@@ -38,6 +38,8 @@ class Grouping(NamedTuple):
 
 class _Suspect(NamedTuple):
     alike: float
+    is_identifier: bool
+    n_groups: float
     columns: tuple[str, ...]
     traits: list[str]
     least_agreement: float
@@ -81,6 +83,8 @@ def group_codes(keys: pd.DataFrame) -> Ints:
 def _hidden(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tuple[Grouping, str] | None:
     # Equal rows agree in every column, and would make any column look like a group.
     alone = joined(table.n_rows, np.empty((0, 2), np.intp), copies, first_equal(table.cells))
+    if alone.max() < table.n_rows / 2:  # Where most rows have near copies, those may be the groups.
+        alone = joined(table.n_rows, np.empty((0, 2), np.intp), first_equal(table.cells))
     distinct = probe.rng.permutation(np.unique(alone, return_index=True)[1])
     for suspect in _suspects(table.take(distinct[:_MOST_ROWS]), keys.iloc[distinct[:_MOST_ROWS]])[
         :_MOST_TRIED
@@ -104,7 +108,7 @@ def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
     def judged(columns: tuple[str, ...]) -> list[_Suspect]:
         codes = group_codes(keys[list(columns)])
         sizes = np.bincount(codes)
-        n_effective, is_identifier = len(codes) ** 2 / (sizes @ sizes), columns[0] not in features
+        n_effective, is_identifier = len(codes) ** 2 / float(sizes @ sizes), columns[0] not in features
         if n_effective < max(10, _EVENNESS * len(sizes) * (not is_identifier)):
             return []
         pairs = pairs_within(codes)
@@ -114,8 +118,13 @@ def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
             n for n in varied if n not in columns and agreement(coded[n], pairs[:2_000]).value >= _STEADY
         ]
         # Among so many pairs, some have traits by luck, or because one column is a finer form of another.
-        least = _least_agreement(n_effective, len(traits) if len(columns) == 1 else 0, is_identifier)
-        return [_Suspect(alike.value, columns, traits, least)] if alike.value >= least else []
+        n_traits = len(traits) + (alike.value >= _STEADY) if len(columns) == 1 else 0
+        least = _least_agreement(n_effective, n_traits, is_identifier)
+        return (
+            [_Suspect(round(alike.value, 2), is_identifier, n_effective, columns, traits, least)]
+            if alike.value >= least
+            else []
+        )
 
     singles = [suspect for name in keys for suspect in judged((name,))]
     pairs = [suspect for pair in combinations(varied[:_MOST_PAIRED_COLUMNS], 2) for suspect in judged(pair)]

@@ -69,7 +69,7 @@ def _nudged(table: Table) -> Iterator[Ints]:
     if not len(rows):
         return
     n_changed = sum(column[rows] != column[others] for column in points.T)
-    n_unique = sum(~pd.Index(column).duplicated(keep=False) for column in points.T)
+    n_unique = np.sum([~pd.Index(column).duplicated(keep=False) for column in points.T], axis=0)
     # Pairs are judged among their like: in cells changed, values that no other row has, and rows close by.
     traits = [n_changed, np.maximum(n_unique[rows], n_unique[others]), np.log2(np.bincount(rows)[rows]) // 1]
     for (n, _, _), like in pd.Series(rows).groupby(traits):

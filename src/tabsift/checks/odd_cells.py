@@ -47,18 +47,12 @@ def _in_column(column: Column, cells: Floats, positions: Ints) -> list[tuple[Int
 
     def add(rows: Ints, what: str, advice: str) -> None:
         cells[rows] = np.nan
-        rest = (
-            f"Its other values run from {column.show(np.nanmin(cells))} to {column.show(np.nanmax(cells))}."
-        )
-        message = f"Column {column.name!r} holds {what}. {rest}"
-        found.append(
-            (
-                rows,
-                Finding("odd-cells", message, (column.name,), tuple(positions[rows].tolist()), advice=advice),
-            )
-        )
+        low, high = (column.show(float(end(cells))) for end in (np.nanmin, np.nanmax))
+        message = f"Column {column.name!r} holds {what}. Its other values run from {low} to {high}."
+        where = tuple(positions[rows].tolist())
+        found.append((rows, Finding("odd-cells", message, (column.name,), where, advice=advice)))
 
-    for value in placeholders(column, cells)[:3]:
+    for value in placeholders(column, cells):
         rows = np.flatnonzero(cells == value)
         what = f"{column.show(value)} in {counted(len(rows), 'row')}, which looks like a placeholder"
         add(rows, what, "If it means that the value is unknown or does not apply, make those cells empty.")

@@ -77,23 +77,25 @@ def _evidence(table: Table, order: Ints) -> str:
         return ""
     found, stretches, y = [], _stretches(table, len(order)), table.y[order]
     counts = cross_counts(stretches, table.strata[order])
-    if independence_p(counts) <= _MOST_P and explained(stretches, Outcomes.of(table)[order]) >= _LEAST_TREND:
-        over = f"over {len(counts)} equal stretches"
+    if independence_p(counts) <= _MOST_P:
         if table.is_numeric:
-            means = np.bincount(stretches, y) / np.bincount(stretches)
-            low, high = (
+            outcomes, means = Outcomes.of(table)[order], np.bincount(stretches, y) / np.bincount(stretches)
+            ends = (
                 np.format_float_positional(end, 3, fractional=False, trim="-")
-                for end in (means.min(), means.max())
+                for end in np.sort(means)[[0, -1]]
             )
-            found.append(f"{over}, its mean runs between {low} and {high}")
+            trend = f"its mean runs between {' and '.join(ends)}"
         else:
             shares = counts / counts.sum(axis=1, keepdims=True)
-            at = int((np.ptp(shares, axis=0) / np.sqrt(shares.mean(axis=0))).argmax())
-            label = table.schema.classes.tolist()[np.unique(y)[at]]
-            found.append(
-                f"{over}, {label!r} makes up "
-                f"between {shares[:, at].min():.1%} and {shares[:, at].max():.1%} of the rows"
+            at = int((shares.var(axis=0) / shares.mean(axis=0)).argmax())
+            outcomes, label = (
+                Outcomes((y == np.unique(y)[at]) * 1),
+                table.schema.classes.tolist()[np.unique(y)[at]],
             )
+            low, high = np.sort(shares[:, at])[[0, -1]]
+            trend = f"{label!r} makes up between {low:.1%} and {high:.1%} of the rows"
+        if explained(stretches, outcomes) >= _LEAST_TREND:
+            found.append(f"over {len(counts)} equal stretches, {trend}")
     value, z = _neighbours(table, order)
     if value >= _LEAST_AGREEMENT and z >= _LEAST_Z:
         found.append(f"each row's target resembles the next one's (correlation {value:.2f})")

@@ -18,7 +18,8 @@ def placeholders(column: Column, cells: Floats) -> list[float]:
     """The usual placeholders that stand apart from the column's other values, or pile up among them."""
     values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
     is_date = column.kind is Kind.DATE
-    suspects = np.flatnonzero(np.isin(values, _DATES if is_date else _NUMBERS)) if len(values) > 3 else ()
+    is_usual = np.isin(values, _DATES if is_date else _NUMBERS)
+    suspects = np.flatnonzero(is_usual) if len(values) > 2 and not is_usual.all() else ()
     return [
         float(values[at])
         for at in suspects
@@ -33,9 +34,17 @@ def _stands_in(value: float, count: int, rest: Floats, counts: Ints, is_date: bo
     if value == 0 and not is_date:
         # None of something is an ordinary amount, unless it is rare and all other amounts are far from it.
         median = rest[np.searchsorted(np.cumsum(counts), counts.sum() / 2)]
-        return bool(apart and distance > abs(median) / 4 and distance != 1 and count < counts.sum() / 10)
+        return bool(
+            apart
+            and len(rest) > 2
+            and distance > abs(median) / 4
+            and distance != 1
+            and count < counts.sum() / 10
+        )
     if value in (-1, -9):
         return bool(rest[0] >= 0 and len(rest) >= _NEIGHBOURS and count > 1)
+    if value < 0 <= rest[0] and not is_date:
+        return True
     if apart and distance > np.ptp(rest) / (5 if count > 1 else 1):
         return True
     is_price = value > 0 and np.average(rest % 10 == 9, weights=counts) > 0.2

@@ -13,7 +13,7 @@ from tabsift.runtime.context import Context
 from tabsift.table import Table
 
 N_FOLDS = 3
-_MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 9_000, 400_000, 30
+_MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS, _MOST_COLUMNS = 9_000, 400_000, 30, 2_000
 #: Boosting grows a tree for each class, and a forest does not.
 _MOST_BOOSTED_CLASSES = 3
 
@@ -60,10 +60,15 @@ class Probe:
         )
 
     def folds(self, table: Table) -> Folds | None:
-        """Folds of a sample that keep its units whole, or ``None`` if it is too small to score."""
+        """Folds of a sample that keep its units whole, or ``None`` if it is too small or wide to score."""
         sample = self.sample(table)
         n_units = sample.n_rows if sample.rows.units is None else len(np.unique(sample.rows.units))
-        if sample.n_rows < _FEWEST_ROWS or n_units < N_FOLDS or np.ptp(sample.y) == 0:
+        if (
+            sample.n_rows < _FEWEST_ROWS
+            or n_units < N_FOLDS
+            or np.ptp(sample.y) == 0
+            or table.n_columns > _MOST_COLUMNS
+        ):
             return None
         return Folds(sample, partition(sample, N_FOLDS, self.rng))
 

@@ -41,7 +41,7 @@ class Identified(NamedTuple):
 
 def identifier_names(table: Table) -> list[str]:
     """The columns that are no features, but may show which rows belong together."""
-    return [c.name for c in table.schema.set_aside if c.kind in (Kind.IDENTIFIER, Kind.GROUP)]
+    return [c.name for c in table.schema.set_aside if c.kind in (Kind.IDENTIFIER, Kind.GROUP, Kind.TEXT)]
 
 
 def check_table(

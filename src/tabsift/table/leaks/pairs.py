@@ -97,7 +97,7 @@ def _likeliest_pairs(ranks: Floats, most: int) -> tuple[Ints, Ints]:
     if len(left) <= most:
         return left, right
     with np.errstate(all="ignore"):
-        chosen = np.sort(np.argpartition(-np.abs(np.corrcoef(ranks)[left, right]), most)[:most])
+        chosen = np.sort(np.argpartition(-np.abs(np.asarray(np.corrcoef(ranks))[left, right]), most)[:most])
     return left[chosen], right[chosen]
 
 

@@ -19,6 +19,8 @@ _MOST_CONFUSION, _MOST_CONFUSION_OF_A_RECODING = 0.01, 0.1
 _PLAINLY_HONEST, _FIRST_ROWS = 0.6, 1_000
 #: How much more often a cell must be missing in one class than in the rest, or the reverse.
 _LEAST_CONTRAST = 0.8
+#: Gaps that follow several classes must split the rows at least one to four.
+_LEAST_GAP_VARIANCE = 0.2 * 0.8
 #: How often a column that holds the classes' own names must agree with the label.
 _LEAST_AGREEMENT = 0.8
 _COMMON_WORDS = frozenset({"yes", "no", "true", "false", "low", "medium", "high", "good", "bad"})
@@ -144,7 +146,10 @@ def _gaps(cells: Floats, sample: Table) -> str:
         marked = np.where(inside > outside, gaps / missing.sum(), (sizes - gaps) / (~missing).sum())
         contrast[(marked < 0.5) | (sizes < len(sides) / (2 * len(sizes)))] = 0
     if contrast[side := contrast.argmax()] < _LEAST_CONTRAST:
-        return ""
+        unexplained = sizes @ (inside * (1 - inside)) / (len(sides) * missing.var())
+        by_class = unexplained <= 1 - _LEAST_CONTRAST**2 and missing.var() >= _LEAST_GAP_VARIANCE
+        by_class &= len(sizes) > 2 and np.median(sizes) >= LEAST_CHANGES
+        return "it is missing in nearly all rows of some classes, and few of the rest" if by_class else ""
     return (
         f"it is missing in {inside[side]:.0%} of the rows whose target {names[side]}, "
         f"and in {outside[side]:.0%} of the others"
