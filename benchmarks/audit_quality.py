@@ -14,9 +14,7 @@ import numpy as np
 from benchmarks.audit_peer import PEERS, average_precision, cleanlab_with, f1
 from benchmarks.common import LARGE, OTHERS, ROFS_SUITE, load, print_table, timed
 from tabsift import make_loans
-from tabsift.labels import FLIP_KINDS, assessment, audit_table, flip_labels, noise
-from tabsift.labels.panel import MOST_ROWS, fit_panel, predict_unseen
-from tabsift.labels.pooling import fit_weights, pool
+from tabsift.labels import FLIP_KINDS, assessment, audit_table, classes, flip_labels, noise, panel, pooling
 from tabsift.runtime.context import Context
 from tabsift.table import learn_table
 
@@ -72,41 +70,46 @@ def compare(suite, peer_answer):
             *([f"cleanlab, {peer}", *row] for peer, row in zip(PEERS, peers, strict=True)),
             ["tabsift", *audit],
             ["Against cleanlab's best", *lead],
-            [
-                "Target on the ROFS suite (aim)",
-                "+0.09 (0.15)",
-                "+0.05",
-                "+0.06 (0.15)",
-                "+0.05",
-                "0.50× (0.33)",
-            ],
         ],
     )
+    overlaps = []
+    for table, wrong in suite.values():
+        if wrong is not None:
+            one, other = (audit_table(table, Context(), seed).flagged for seed in (0, 1))
+            overlaps.append((one & other).sum() / (one | other).sum() if (one | other).any() else 1.0)
+    print(f"\nFlagged under both of two seeds, of those flagged under either: {np.mean(overlaps):.1%}")
 
 
 def ablate(suite):
-    unseen = {
-        case: fit_panel(table, Context(), np.random.default_rng(0)).unseen
+    fitted = {
+        case: panel.fit_members(table, Context(), np.random.default_rng(0)).out_of_fold
         for case, (table, _) in suite.items()
     }
 
     def measured(left_out=None):
         def method(case, table):
-            members = {name: shares for name, shares in unseen[case].items() if name != left_out}
-            found = assessment.weigh(table, pool(fit_weights(members, table.labels), members), None, 0)
+            members = {name: shares for name, shares in fitted[case].items() if name != left_out}
+            predicted = pooling.pool(pooling.fit_weights(members, table), members)
+            model = classes.ClassModel(
+                None, noise.fit_noise(predicted, table), classes.judged_classes(table), None
+            )
+            found = model.weigh(predicted, table.labels)
             return found.flagged, found.scores
 
         return figures(suite, method)
 
     changes = {
-        "directed account": (noise, "_MOST_DIRECTIONS", 0),
-        "sharpening": (noise, "_POWER", 1.0),
-        "class shifts": (noise, "_SHIFT_PENALTY", 10.0),
-        "test that a class prevails": (noise, "_BROAD_PURITY", 0.0),
-        "cut under one half": (assessment, "_FLAGGED_BEYOND", 0.5),
+        "fitted pooling weights": (pooling, "_PENALTY", 1e6),
+        "directed mistakes": (noise, "_MOST_DIRECTIONS", 0),
+        "sharpening": (noise, "_FIRM", noise._FIRM._replace(power=1.0)),
+        "class shifts": (noise, "_FIRM", noise._FIRM._replace(on_shifts=1e4)),
+        "test that a class prevails": (noise, "_PURITY", 0.0),
+        "test against a guess": (noise, "_LEAST_LEAD", -np.inf),
+        "weighing of chance": (noise, "_PRIOR_LOG_ODDS", (99, 99)),
+        "cut under one half": (assessment, "FLAGGED_BEYOND", 0.5),
     }
     rows = [["Everything", *measured()]]
-    rows += [[f"No {name}", *measured(name)] for name in sorted(set().union(*unseen.values()))]
+    rows += [[f"No {name}", *measured(name)] for name in sorted(set().union(*fitted.values()))]
     for name, change in changes.items():
         with patch.object(*change):
             rows.append([f"No {name}", *measured()])
@@ -118,8 +121,8 @@ def sampling(n_rows):
     table = learn_table(loans.X, loans.y)
 
     def row(size):
-        seconds, (predicted, importance) = timed(lambda: predict_unseen(table, Context(-1), 0, size))
-        found = assessment.weigh(table, predicted, importance, 0)
+        with patch.object(panel, "MOST_ROWS", size):
+            seconds, found = timed(lambda: audit_table(table, Context(-1)))
         return (
             f"{size:,}",
             f1(loans.wrong, found.flagged),
@@ -127,7 +130,8 @@ def sampling(n_rows):
             seconds,
         )
 
-    print_table([f"Rows learned from, of {n_rows:,}", "F1", "AP", "Seconds"], map(row, (MOST_ROWS, n_rows)))
+    header = [f"Rows learned from, of {n_rows:,}", "F1", "AP", "Seconds"]
+    print_table(header, map(row, (panel.MOST_ROWS, n_rows)))
 
 
 def main():

@@ -36,13 +36,29 @@ def rows_for(n_rows):
         yield f"{n_rows:,}", name, seconds, time.process_time() - began, lead, f1(loans.wrong, flagged)
 
 
+def reranking(n_rows):
+    """CPU seconds until the next queue is known, as a share of the audit's."""
+    loans = make_loans(n_rows, noise=0.1, random_state=11)
+    began = time.process_time()
+    found = audit(loans.X, loans.y)
+    whole = time.process_time() - began
+    for size in (20, 20, 160, 800):
+        answers = {row: loans.truth[row] for row in found.queue(size).rows}
+        began = time.process_time()
+        found = found.reviewed(answers)
+        found.queue(20)
+        seconds = time.process_time() - began
+        yield f"{len(found.answers):,}", whole, seconds, f"{seconds / whole:.1%}"
+
+
 def main():
     with_tabsift(*make_loans(2_000)[:2])  # Compile first.
     sizes = [int(size) for size in sys.argv[1:]] or [50_000, 500_000]
     print_table(
-        ["Rows", "Method", "Seconds", "CPU seconds", "Speed (target 2×)", "F1 (target: no lower)"],
+        ["Rows", "Method", "Seconds", "CPU seconds", "Speed", "F1"],
         (row for size in sizes for row in rows_for(size)),
     )
+    print_table(["Answers, of 100,000 rows", "Audit, CPU seconds", "Re-ranking", "Share"], reranking(100_000))
 
 
 if __name__ == "__main__":

@@ -42,16 +42,16 @@ _MISTAKES = Prior(power=2.7, on_power=2, on_shifts=1, on_even=10, on_directions=
 _FIRM = Prior(power=2.7, on_power=32, on_shifts=4, on_even=250, on_directions=40, least_odds=0.03)
 _FULL_ROWS = 1_000
 #: The prior log-odds of mistakes with no rows, and from `_FULL_ROWS` on. A small table can show little
-#: either way, and its few suspects are quickly checked. A large one has to show them.
+#: either way, and its few suspects are quickly checked. A large one has to show them,
+#: unless its classes lie apart.
 _PRIOR_LOG_ODDS = (6.0, -3.5)
 #: Predictions must explain the labels better than a guess does, by this much in log-likelihood.
 _LEAST_LEAD = 3.0
 #: Spread over the classes before taking logarithms, since no learner is ever certain.
 _DOUBT = 0.014
 _MOST_DIRECTIONS = 200
-#: A class prevails if it holds this share of a region a quarter its size, or the second share of any region.
-_BROAD_PURITY = 0.58
-_NARROW_PURITY = 0.85
+#: A class prevails if it holds this share of a region of at least a quarter its size.
+_PURITY = 0.58
 #: The optimiser sees odds in this unit, which makes all its parameters about equally sensitive.
 _ODDS_UNIT = 0.1
 
@@ -143,20 +143,19 @@ def fit_noise(predicted: Floats, table: Table) -> NoiseModel:
         ratios = [np.log(side.joint(logits, labels)[1].sum(axis=0)) for side in (mistakes, chance)]
         evidence /= _design_effect(weights * (ratios[0] - ratios[1]), table.rows.units)
     share = float(expit(directed.support - even.support))
-    prior_odds = np.interp(fullness, (0, 1), _PRIOR_LOG_ODDS) + _separation(directed, logits, labels)
+    prior_odds = np.interp(0 if _lie_apart(directed, logits, labels) else fullness, (0, 1), _PRIOR_LOG_ODDS)
     return NoiseModel([(1 - share, even), (share, directed)], float(expit(evidence + prior_odds)), True)
 
 
-def _separation(fit: Fit, logits: Floats, labels: Ints) -> float:
-    """Log-odds for mistakes where the classes lie apart.
+def _lie_apart(fit: Fit, logits: Floats, labels: Ints) -> bool:
+    """Whether more rows are flatly contradicted than are in doubt, which chance seldom brings about.
 
-    The likelihood cannot see this, since it takes the predictions as given. But chance leaves more rows in
-    doubt than it leaves flatly contradicted.
+    The likelihood cannot see this, since it takes the predictions as given.
     """
     joint = fit.joint(logits, labels)[1]
     right = joint[labels, np.arange(len(labels))] / joint.sum(axis=0)
     contradicted, doubtful, _ = np.bincount(np.digitize(right, (0.1, 0.9)), minlength=3)
-    return max(0.0, 2 * float(np.log((contradicted + 1) / (doubtful + 1))))
+    return bool(contradicted > doubtful)
 
 
 def prevailing_classes(predicted: Floats, labels: Ints) -> Mask:
@@ -167,10 +166,8 @@ def prevailing_classes(predicted: Floats, labels: Ints) -> Mask:
     prevailing = np.zeros(predicted.shape[1], dtype=bool)
     for code in np.unique(labels):
         hits = np.cumsum(labels[np.argsort(-predicted[:, code], kind="stable")] == code)
-        asked = np.arange(1, len(hits) + 1)
-        # Imagined misses keep a lucky start from counting.
-        broadly = (hits / (asked + 1))[hits[-1] // 4 :].max() >= _BROAD_PURITY
-        prevailing[code] = broadly or (hits / (asked + 3)).max() >= _NARROW_PURITY
+        # An imagined miss keeps a lucky start from counting.
+        prevailing[code] = (hits / np.arange(2, len(hits) + 2))[hits[-1] // 4 :].max() >= _PURITY
     return prevailing
 
 

@@ -25,7 +25,7 @@ _MOST_CELLS = 20_000_000
 _LEAST_UNITS = 30
 #: Smooth learners serve up to the first number of rows, and the network beyond the second.
 _SMOOTH_UP_TO = 3_000
-_NETWORK_BEYOND = 1_000
+_NETWORK_BEYOND = 400
 #: About how often the forest reads each cell.
 _TERMS_PER_CELL = 500
 _SCORED_AT_ONCE = 16_384

@@ -14,7 +14,7 @@ from tabsift.table.sampling import stratified_sample
 _DOUBT = 0.03
 #: On few rows, weights near an even share of this total are safer than their optimum.
 _EXPECTED_TOTAL = 1.3
-_PENALTY = 5.0
+_PENALTY = 2.0
 _MOST_ROWS = 10_000
 
 
