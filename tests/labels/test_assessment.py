@@ -58,6 +58,57 @@ def test_a_rare_outcome_of_chance_is_not_called_a_mistake(strength):
     assert not found.flagged.any()
 
 
+def logistic_outcomes(seed, n_rows=1500):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, 5))
+    return learn_table(X, X @ [1.5, 1, 0.5, 0, 0] - 0.5 > rng.logistic(size=n_rows))
+
+
+def test_outcomes_of_chance_are_ranked_but_not_flagged_until_some_are_flipped():
+    tables = [logistic_outcomes(seed) for seed in range(3)]
+    for found in (audit_table(table, Context()) for table in tables):
+        assert found.conclusive and not found.flagged.any()
+        assert "chance explains" in found.headline
+        assert (found.by_class.predicted.argmax(axis=1) != found.table.labels)[found.ranking[:50]].all()
+    table = blobs(1500)
+    flipped = table.relabelled(flip_labels(table.labels, 0.05, "uniform", np.random.default_rng(0)))
+    assert 0.9 < assess(flipped, Context()).scores.max() <= assessment.CEILING
+
+
+def test_columns_that_say_nothing_flag_nothing():
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        assert not assess(learn_table(rng.random((300, 2)), rng.random(300) < 0.5), Context()).flagged.any()
+
+
+def test_rows_of_no_weight_teach_nothing():
+    rng = np.random.default_rng(0)
+    X, is_spoiled = rng.normal(size=(900, 3)), np.arange(900) >= 300
+    y = (X[:, 0] + X[:, 1] > 0) ^ is_spoiled
+    assert assess(learn_table(X, y), Context()).scores[~is_spoiled].mean() > 0.5
+    found = assess(learn_table(X, y, roles=Roles(weights=1e3 * ~is_spoiled)), Context())
+    assert found.scores[~is_spoiled].mean() < 0.05
+    assert np.mean(found.predicted[is_spoiled].argmax(axis=1) != found.labels[is_spoiled]) > 0.9
+
+
+def test_further_rows_are_scored_in_any_blocks_without_refitting():
+    loans = make_loans(3000, noise=0.1)
+    table = learn_table(loans.X, loans.y)
+    model, rest = assess(table.take(slice(2000)), Context()).model, table.take(slice(2000, None))
+    whole = model.assess(rest, Context())
+    assert f1(loans.wrong[2000:], whole.flagged) > 0.7
+    part = model.assess(rest.take(slice(300)), Context())
+    np.testing.assert_allclose(part.scores, whole.scores[:300], atol=1e-5)
+
+
+def test_a_sample_takes_whole_groups():
+    groups = np.random.default_rng(0).integers(0, 100, 1000)
+    table = learn_table(np.random.default_rng(1).random((1000, 2)), groups % 3, roles=Roles(groups))
+    sample = panel._whole_units(table, 400, np.random.default_rng(0))
+    assert 400 <= len(sample) < 430
+    assert not set(groups[sample]) & set(np.delete(groups, sample))
+
+
 @pytest.mark.parametrize("n_rows", [1, 2, 3, 4, 5, 7, 12, 31, 60])
 @pytest.mark.parametrize("seed", range(3))
 def test_tiny_tables_and_absent_classes_get_sound_probabilities(seed, n_rows):

@@ -201,3 +201,41 @@ def test_missing_labels_are_named():
     X, y = two_groups()
     with pytest.raises(InputError, match="row: 4 "):
         audit(X, pd.Series(y).mask(np.arange(120) == 4))
+
+
+def test_copies_neither_vouch_for_each_other_nor_count_as_witnesses():
+    X, y = two_groups()
+    once, thrice = audit(X, y), audit(pd.concat([X] * 3, ignore_index=True), np.tile(y, 3))
+    np.testing.assert_allclose(thrice.scores, np.tile(once.scores, 3))
+    assert np.flatnonzero(thrice.flagged).tolist() == [3, 100, 123, 220, 243, 340]
+    assert thrice.reasons([123]) == once.reasons([3])
+
+
+@pytest.mark.parametrize("classifier", [None, "1nn"])
+def test_a_mislabelled_group_does_not_vouch_for_itself(classifier):
+    X, y = two_groups()
+    groups = np.repeat(np.arange(120), 5)
+    visits = X.iloc[groups].reset_index(drop=True) + np.random.default_rng(0).normal(0, 0.01, (600, 4))
+    found, wrong = audit(visits, y[groups], groups=groups, classifier=classifier), np.isin(groups, [3, 100])
+    assert wrong[found.ranking[:30]].sum() == 10
+    assert not audit(visits, y[groups], classifier=classifier).flagged[wrong].any()
+    assert all(groups[row] != 3 for row, _ in found.reasons(15)[0].similar)
+
+
+def test_a_class_of_one_group_is_not_judged():
+    X, y = two_groups()
+    y[:6] = "c"
+    found = audit(X, y, groups=np.maximum(np.arange(120), 5))
+    assert not found.scores[:6].any()
+    assert "independent rows" in found.notes[-1]
+
+
+def test_a_column_that_defines_the_label_exposes_its_mistakes():
+    rng = np.random.default_rng(0)
+    score = rng.normal(60, 10, 1500).round(1)
+    X = pd.DataFrame({"score": score, "homework": score + rng.normal(0, 8, 1500), "luck": rng.random(1500)})
+    wrong = np.flatnonzero(np.abs(score - 60) > 1)[:4]
+    y = (score >= 60) ^ np.isin(np.arange(1500), wrong)
+    for found in (audit(X, y), audit(X, y, no_leak="score")):
+        assert np.flatnonzero(found.flagged).tolist() == wrong.tolist()
+    assert (audit(X, y).leaks, found.leaks) == (["score"], [])

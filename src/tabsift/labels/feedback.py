@@ -20,7 +20,7 @@ from tabsift.runtime.native_threads import single_native_thread
 
 _RIDGE_PENALTY = 0.25
 #: Rows times centres, so that learning stays quick on a large table; and the range of the centres' number.
-_MOST_PAIRS = 10_000_000
+_MOST_PAIRS = 40_000_000
 _CENTRES = (100, 1_500)
 _PAIRS_AT_ONCE = 1 << 17
 #: The share of a row's surprise in its first odds, which allows for mistakes that the audit took for chance.

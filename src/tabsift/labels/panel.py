@@ -26,6 +26,7 @@ _LEAST_UNITS = 30
 #: Smooth learners serve up to the first number of rows, and the network beyond the second.
 _SMOOTH_UP_TO = 3_000
 _NETWORK_BEYOND = 400
+_NETWORK_ROWS_PER_CLASS = 10
 #: About how often the forest reads each cell.
 _TERMS_PER_CELL = 500
 _SCORED_AT_ONCE = 16_384
@@ -97,7 +98,7 @@ def fit_members(table: Table, context: Context, rng: np.random.Generator) -> Mem
     if table.n_rows <= _SMOOTH_UP_TO:
         members.out_of_fold["ridge"] = ridge_out_of_fold(table, matrix)
         members.out_of_fold["bayes"] = bayes_out_of_fold(table, coding.codes(table), rng)
-    if table.n_rows > _NETWORK_BEYOND:
+    if table.n_rows > max(_NETWORK_BEYOND, _NETWORK_ROWS_PER_CLASS * table.n_classes):
         members.models["network"], members.out_of_fold["network"] = fit_network(table, matrix, context, rng)
     return members
 

@@ -8,7 +8,7 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table
 
 #: Rows times encoded columns. A large table keeps its most important columns, and at least the second number.
-_MOST_CELLS = 1_600_000
+_MOST_CELLS = 3_200_000
 _LEAST_COLUMNS = 16
 _MEASURED_ROWS = 5_000
 _FOCUS = 0.5
