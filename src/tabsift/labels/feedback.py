@@ -18,18 +18,19 @@ from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import blocks
 from tabsift.runtime.native_threads import single_native_thread
 
-_RIDGE_PENALTY = 0.25
+_RIDGE_PENALTY = 0.15
 #: Rows times centres, so that learning stays quick on a large table; and the range of the centres' number.
 _MOST_PAIRS = 40_000_000
 _CENTRES = (100, 1_500)
 _PAIRS_AT_ONCE = 1 << 17
 #: The share of a row's surprise in its first odds, which allows for mistakes that the audit took for chance.
-_SURPRISE = 0.15
+_SURPRISE = (0.3, 0.1)
 #: The priors of the four coefficients. The second and third are logarithms: no answers make a higher score,
 #: or a mistake nearby, speak for a row.
 _PRIOR_MEANS = np.array([0.0, np.log(1.3), np.log(2.0), 0.0])
-_PRIOR_SPREADS = np.array([1.5, 0.7, 0.6, 0.5])
+_PRIOR_SPREADS = np.array([1.5, 0.7, 0.8, 0.5])
 _IS_POSITIVE = np.array([False, True, True, False])
+_EXTRAPOLATION = 0.8
 _DRAWS = 400
 _AVERAGED_ROWS = 1_000
 
@@ -110,7 +111,8 @@ class Learner:
     def __init__(self, assessment: Assessment, similarity: Similarity) -> None:
         self.outlook: Outlook = assessment.outlook()
         self._similarity = similarity
-        odds = _log_odds((1 - _SURPRISE) * assessment.scores + _SURPRISE * self.outlook.surprise)
+        share = np.interp(assessment.scores.max(), (0.2, 0.95), _SURPRISE)
+        odds = _log_odds((1 - share) * assessment.scores + share * self.outlook.surprise)
         beyond = _log_odds(self.outlook.surprise) - odds
         # The intercept is the odds of an ordinary row. Mistakes at the top then steepen the slope, and do not
         # lift the many rows that nobody has seen.
@@ -133,6 +135,8 @@ class Learner:
         rest = np.delete(np.arange(len(shifts)), rows)
         rng = np.random.default_rng(0)
         draws = _coefficients(rng.multivariate_normal(mode, covariance, _DRAWS, method="cholesky"))
+        n_ordinary = np.count_nonzero(self._odds[rows] <= 0)
+        draws[:, 0] += rng.normal(0, _EXTRAPOLATION / np.sqrt(1 + n_ordinary / 4), _DRAWS)
         # Evenly spaced ranks stand for all the rest.
         rest = rest[:: 1 + len(rest) // (20 * _AVERAGED_ROWS)]
         step = 1 + len(rest) // _AVERAGED_ROWS
