@@ -238,4 +238,34 @@ def test_a_column_that_defines_the_label_exposes_its_mistakes():
     y = (score >= 60) ^ np.isin(np.arange(1500), wrong)
     for found in (audit(X, y), audit(X, y, no_leak="score")):
         assert np.flatnonzero(found.flagged).tolist() == wrong.tolist()
-    assert (audit(X, y).leaks, found.leaks) == (["score"], [])
+    y[wrong[1:]] ^= True
+    assert (audit(X, y).leaks, audit(X, y, no_leak="score").leaks) == (["score"], [])
+    assert audit(X, y).suspects.tolist() == [wrong[0]]
+
+
+def test_numbers_are_audited_and_reviewed_like_labels():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"area": rng.uniform(40, 200, 500), "age": rng.uniform(0, 80, 500)})
+    truth = (X["area"] * (3 - X["age"] / 80) * rng.lognormal(0, 0.08, 500)).round(1)
+    found = audit(X, truth * np.where(np.arange(500) < 8, 10, 1))
+    assert sorted(found.suspects) == list(range(8))
+    assert {"expected", "low", "high", "slip"} <= set(found.to_frame(3))
+    later = found.reviewed({0: truth[0], 1: None, 20: truth[20]})
+    assert later.corrected[[0, 1, 20]].tolist() == [True, True, False]
+    assert later.suggested[0] == truth[0] and later.flagged[2:8].all()
+    with pytest.raises(InputError, match="holds numbers"):
+        found.reviewed({0: "dear"})
+
+
+def test_text_is_read_beside_the_other_columns():
+    rng, codes = np.random.default_rng(0), np.arange(300) % 2
+    words = ["goal match coach team the new".split(), "vote law party tax the new".split()]
+    X = pd.DataFrame(
+        {"story": [" ".join(rng.choice(words[code], 9)) for code in codes], "luck": rng.random(300)}
+    )
+    y = np.array(["sport", "politics"])[codes ^ (np.arange(300) < 6)]
+    for table in (X, X[["story"]]):
+        found = audit(table, y, text="story")
+        assert sorted(found.suspects) == list(range(6))
+        assert found.importance[0] > 0.8 and "similar texts" in str(found.reasons(0)[0])
+        assert set(found.reviewed({0: "sport"}).ranking[:5]) == {1, 2, 3, 4, 5}

@@ -201,6 +201,7 @@ def _as_dict(source: Source, found: Audit, queue: Queue, findings: list[Finding]
         "flagged": positions[found.flagged],
         "scores": found.scores[found.flagged].round(6),
         "suggested": found.suggested[found.flagged],
+        **found.estimates(found.flagged),
         "ambiguous": positions[found.ambiguous],
         "unlabelled": source.unlabelled,
         "confusions": [confusion._asdict() for confusion in found.confusions],
@@ -222,7 +223,8 @@ def _show(found: Audit, rows: Any) -> None:
         show("\nThe most doubtful rows, none of them flagged:")
     for row, reason in zip(rows, found.reasons(rows), strict=True):
         show()
-        change = f"{reason.label!r} may be {reason.rival!r}"
+        quote = str if found.table.is_numeric else repr
+        change = f"{quote(reason.label)} may be {quote(reason.rival)}"
         show(f"Row {found.positions[row]}: {change} (score {found.scores[row]:.2f})")
         show("  " + str(reason).replace("\n", r"\n"))
     if (unshown := len(found.suspects) - len(rows)) > 0:

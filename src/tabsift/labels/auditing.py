@@ -10,14 +10,16 @@ import pandas as pd
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
 from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment
 from tabsift.labels.classes import LEAST_CLASS, ClassAssessment, assess_classes, check_size, judged_classes
+from tabsift.labels.numbers import assess_numbers
 from tabsift.labels.outside import by_label_code
 from tabsift.labels.result import Audit
+from tabsift.learners import is_regressor
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
-from tabsift.runtime.errors import InputError, counted, listing
+from tabsift.runtime.errors import InputError, counted, listing, suggestion
 from tabsift.runtime.findings import Finding
 from tabsift.runtime.seeds import as_seed
-from tabsift.table import Table, learn_table
+from tabsift.table import Kind, Table, learn_table
 from tabsift.table.findings import reading_findings
 from tabsift.table.leaks import declare_no_leak, find_leaks
 from tabsift.table.roles import Roles
@@ -38,6 +40,7 @@ def audit(
     sample_weight: Any = None,
     copies: bool = True,
     task: str | None = None,
+    text: str | Iterable[str] = (),
     no_leak: str | Iterable[str] = (),
     random_state: Any = 0,
     client: Any = None,
@@ -67,6 +70,8 @@ def audit(
         Whether to look for copies among equal rows. Copies never vouch for each other.
     task
         "classes" or "numbers", to override what is inferred from `y`.
+    text
+        The names of columns to read as text, beyond those that plainly hold it.
     no_leak
         The names of columns that are known before the target is, however well they predict it.
     random_state
@@ -91,7 +96,16 @@ def audit(
     """
     N_JOBS.check("n_jobs", n_jobs)
     RANDOM_STATE.check("random_state", random_state)
-    table = learn_table(X, y, task=task or "classes", roles=Roles(groups, time, sample_weight, copies))
+    if task is None and (numeric := is_regressor(classifier) if probabilities is None else False) is not None:
+        task = "numbers" if numeric else "classes"
+    kinds = dict.fromkeys([text] if isinstance(text, str) else text, Kind.TEXT)
+    table = learn_table(
+        X, y, kinds, task=task, roles=Roles(groups, time, sample_weight, copies), reads_text=True
+    )
+    for name in sorted(kinds.keys() - table.schema.names):
+        raise InputError(
+            f"There is no column {name!r} to read as text. {suggestion(name, table.schema.names)}"
+        )
     context = Context(n_jobs, client)
     context.report(*reading_findings(table))
     found = audit_table(
@@ -106,11 +120,18 @@ def audit_table(
     """`audit` for an encoded table."""
     if classifier is not None and probabilities is not None:
         raise InputError("Give either a classifier or probabilities, not both.")
+    if probabilities is not None:
+        table.require_classes("judging by probabilities")
     check_size(table)
     given = None if probabilities is None else by_label_code(table, probabilities)
 
     def assess(columns: Ints) -> Assessment:
-        part = assess_classes(table.take(columns=columns), context, seed, classifier, given)
+        known = table.take(columns=columns)
+        part: Assessment = (
+            assess_numbers(known, context, seed, classifier)
+            if table.is_numeric
+            else assess_classes(known, context, seed, classifier, given)
+        )
         importance = np.zeros(table.n_columns)
         importance[columns] = part.importance
         return replace(part, importance=importance)
@@ -122,6 +143,8 @@ def audit_table(
     effect = "It would vouch for every mistake, so the audit did without it."
     if given is not None:
         effect = "Probabilities from a model that saw it would hide wrong labels."
+    elif table.is_numeric:
+        pass  # The audit of numbers finds a formula by itself.
     elif definitions := [leak.exceptions for leak in leaks if leak.defines_target]:
         assessment = _flagging(assessment, np.concatenate(definitions))
     elif echoes and not assessment.flagged.any() and isinstance(whole := assess(everything), ClassAssessment):
@@ -139,7 +162,8 @@ def audit_table(
             else (effect, advice)
         )
         context.report(Finding("leak", leak.description, leak.columns, (), *words))
-    _note_small_classes(table, context)
+    if not table.is_numeric:
+        _note_small_classes(table, context)
     return Audit(table, assessment, [leak.name for leak in leaks], list(context.findings), seed)
 
 

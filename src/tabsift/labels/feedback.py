@@ -15,14 +15,12 @@ from scipy.special import expit
 from tabsift.labels.assessment import Assessment, Outlook
 from tabsift.labels.similarity import Similarity
 from tabsift.runtime.arrays import Floats, Ints, Mask
-from tabsift.runtime.context import blocks
 from tabsift.runtime.native_threads import single_native_thread
 
 _RIDGE_PENALTY = 0.15
 #: Rows times centres, so that learning stays quick on a large table; and the range of the centres' number.
 _MOST_PAIRS = 40_000_000
 _CENTRES = (100, 1_500)
-_PAIRS_AT_ONCE = 1 << 17
 #: The share of a row's surprise in its first odds, which allows for mistakes that the audit took for chance.
 _SURPRISE = (0.3, 0.1)
 #: The priors of the four coefficients. The second and third are logarithms: no answers make a higher score,
@@ -76,12 +74,7 @@ class Ridge:
     def own_shifts(self) -> Floats:
         """The same for every row's given label alone."""
         same = self._given[self._centres, None] == np.arange(self._dual.shape[1])
-        dual = (self._dual * (1 + same)).astype(np.float32)
-        shifts = np.empty(len(self._given))
-        for rows in blocks(len(shifts), _PAIRS_AT_ONCE // len(self._centres)):
-            by_label = self._similarity.between(rows, self._centres) @ dual
-            shifts[rows] = by_label[np.arange(len(by_label)), self._given[rows]]
-        return shifts
+        return self._similarity.sums(self._centres, self._dual * (1 + same), self._given)
 
     def _kernel(self, rows: Ints) -> Floats:
         same = self._given[rows, None] == self._given[self._centres]

@@ -11,6 +11,7 @@ from tabsift.labels.members.forest import fit_forest
 from tabsift.labels.members.matrix import Matrix
 from tabsift.labels.members.network import fit_network
 from tabsift.labels.members.ridge import ridge_out_of_fold
+from tabsift.labels.members.text import fit_text
 from tabsift.labels.pooling import fit_weights, pool
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
@@ -36,12 +37,28 @@ class Model(Protocol):
     def probabilities(self, table: Table) -> Floats: ...
 
 
+class _OnColumns(NamedTuple):
+    """A model of some of a table's columns."""
+
+    model: Model
+    columns: Ints
+
+    def probabilities(self, table: Table) -> Floats:
+        return self.model.probabilities(table.take(columns=self.columns))
+
+
 class Members(NamedTuple):
-    """Each learner's out-of-fold probabilities, the models that can score more, and column importances."""
+    """By learner: out-of-fold probabilities, the model if it can score more rows, and column importances."""
 
     out_of_fold: dict[str, Floats]
     models: dict[str, Model]
-    importance: Floats
+    importances: dict[str, Floats]
+
+    def importance(self, weights: dict[str, float]) -> Floats:
+        """Each column's share. A learner counts by how far it moves the pool."""
+        moves = {name: np.log(self.out_of_fold[name] + 0.01).std(axis=0).sum() + 1e-9 for name in weights}
+        total = np.sum([weights[name] * moves[name] * self.importances[name] for name in weights], axis=0)
+        return total / total.sum()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +82,8 @@ def fit_panel(table: Table, context: Context, seed: int) -> tuple[Panel, Floats]
     members = fit_members(known, context, rng)
     weights = fit_weights(members.out_of_fold, known)
     total = sum(weights[name] for name in members.models)
-    panel = Panel(
-        members.models, {name: weights[name] / total for name in members.models}, members.importance
-    )
+    scaled = {name: weights[name] / total for name in members.models}
+    panel = Panel(members.models, scaled, members.importance(weights))
     if known is table:
         return panel, pool(weights, members.out_of_fold)
 
@@ -80,27 +96,41 @@ def fit_panel(table: Table, context: Context, seed: int) -> tuple[Panel, Floats]
 
 
 def column_importance(table: Table, context: Context, seed: int) -> Floats:
-    """Each column's share of the impurity that a forest removes, on a sample of the rows."""
-    rng = np.random.default_rng(seed)
-    known = table.take(stratified_sample(table.labels, _SMOOTH_UP_TO, rng))
-    return fit_forest(known, ByteCodes(known), context, rng)[0].importance
+    """Each column's share in the panel's predictions, on a sample of the rows."""
+    rows = stratified_sample(table.labels, _SMOOTH_UP_TO + 1, np.random.default_rng(seed))
+    return fit_panel(table.take(rows), context.aside(), seed)[0].importance
 
 
 @single_native_thread()
 def fit_members(table: Table, context: Context, rng: np.random.Generator) -> Members:
-    """Fit the learners that suit the table's size. The forest's importances focus the others."""
-    context = context.for_work(table.cells.size * _TERMS_PER_CELL)
-    coding = ByteCodes(table)
+    """Fit the learners that suit the table's size and kinds."""
+    members, plain = Members({}, {}, {}), np.flatnonzero(~table.schema.is_text)
+    if len(plain):
+        out_of_fold, models, shares = _fit_on_cells(table.take(columns=plain), context, rng)
+        members.out_of_fold.update(out_of_fold)
+        members.models.update({name: _OnColumns(model, plain) for name, model in models.items()})
+        members.importances.update(dict.fromkeys(out_of_fold, np.bincount(plain, shares, table.n_columns)))
+    if table.schema.is_text.any():
+        reader, members.out_of_fold["text"] = fit_text(table, context, rng)
+        members.models["text"], members.importances["text"] = reader, reader.importance
+    return members
+
+
+def _fit_on_cells(
+    table: Table, context: Context, rng: np.random.Generator
+) -> tuple[dict[str, Floats], dict[str, Model], Floats]:
+    """The learners that read no text. The forest's importances focus the others."""
+    context, coding = context.for_work(table.cells.size * _TERMS_PER_CELL), ByteCodes(table)
     forest, votes = fit_forest(table, coding, context, rng)
+    out_of_fold, models = {"forest": votes}, dict[str, Model](forest=forest)
     # Among more columns than rows, some fit the labels by luck, and a focus on them would hide mistakes.
     matrix = Matrix(table, forest.importance if table.n_columns <= table.n_rows else np.ones(table.n_columns))
-    members = Members({"forest": votes}, {"forest": forest}, forest.importance)
     if table.n_rows <= _SMOOTH_UP_TO:
-        members.out_of_fold["ridge"] = ridge_out_of_fold(table, matrix)
-        members.out_of_fold["bayes"] = bayes_out_of_fold(table, coding.codes(table), rng)
+        out_of_fold["ridge"] = ridge_out_of_fold(table, matrix)
+        out_of_fold["bayes"] = bayes_out_of_fold(table, coding.codes(table), rng)
     if table.n_rows > max(_NETWORK_BEYOND, _NETWORK_ROWS_PER_CLASS * table.n_classes):
-        members.models["network"], members.out_of_fold["network"] = fit_network(table, matrix, context, rng)
-    return members
+        models["network"], out_of_fold["network"] = fit_network(table, matrix, context, rng)
+    return out_of_fold, models, forest.importance
 
 
 def _whole_units(table: Table, size: int, rng: np.random.Generator) -> Ints:

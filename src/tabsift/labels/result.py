@@ -16,9 +16,11 @@ from tabsift.labels.answers import by_position, encode_answers
 from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment, flag, likeliest_other
 from tabsift.labels.classes import ClassAssessment
 from tabsift.labels.feedback import Answers, Feedback, Learner
+from tabsift.labels.numbers import NumberAssessment, NumberExplainer
 from tabsift.labels.progress import Progress, Queue, make_queue
 from tabsift.labels.reasons import Explainer, Reason
 from tabsift.labels.similarity import Similarity
+from tabsift.labels.wording import TextExplainer, main_text
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted, listing
@@ -97,6 +99,33 @@ class Audit(Displayed):
         """The assessment with its probabilities for each class, which an audit of numbers lacks."""
         self.table.require_classes("a probability for each class")
         return cast(ClassAssessment, self.assessment)
+
+    @property
+    def expected(self) -> Floats:
+        """For a numeric target, the number that the other columns suggest."""
+        return self._by_number.expected
+
+    @property
+    def low(self) -> Floats:
+        """For a numeric target, the lower end of the range that holds 95% of the right numbers."""
+        return self._by_number.low
+
+    @property
+    def high(self) -> Floats:
+        """The upper end of that range."""
+        return self._by_number.high
+
+    @property
+    def slips(self) -> Values:
+        """For a numeric target, the kind of slip that explains a flagged number, or an empty string."""
+        return self._by_number.slips
+
+    def estimates(self, rows: Ints | Mask) -> dict[str, Values]:
+        """These rows' `expected`, `low`, `high` and slip, by name. For classes there are none."""
+        if not self.table.is_numeric:
+            return {}
+        named = {"expected": self.expected, "low": self.low, "high": self.high, "slip": self.slips}
+        return {name: values[rows] for name, values in named.items()}
 
     @property
     def conclusive(self) -> bool:
@@ -272,6 +301,7 @@ class Audit(Displayed):
             "score": self.scores[rows],
             "status": np.select([mask[rows] for mask in states.values()], list(states), "fine"),
             "reason": reasons + [""] * (len(rows) - len(reasons)),
+            **self.estimates(rows),
         }
         return pd.DataFrame(columns, index=rows if self.index is None else self.index[rows])
 
@@ -314,12 +344,22 @@ class Audit(Displayed):
         return y if self.table.is_numeric else self.table.schema.classes[y]
 
     @property
+    def _by_number(self) -> NumberAssessment:
+        if not isinstance(self.assessment, NumberAssessment):
+            raise AttributeError("Only an audit of a numeric target has expected values and slips.")
+        return self.assessment
+
+    @property
     def _first(self) -> Audit:
         """The audit before any answer, which keeps what all its reviews share."""
         return self if self._review is None else self._review.first
 
     @cached_property
-    def _explainer(self) -> Explainer:
+    def _explainer(self) -> Explainer | TextExplainer | NumberExplainer:
+        if isinstance(self.assessment, NumberAssessment):
+            return NumberExplainer(self.table, self.assessment)
+        if (column := main_text(self.table, self.importance)) is not None:
+            return TextExplainer(self.table, self.importance, column)
         return Explainer(self.table, self.importance)
 
     @cached_property
