@@ -54,6 +54,17 @@ def test_what_a_person_adds_in_a_spreadsheet_is_kept():
     assert len(decisions("r.csv")) == 4
 
 
+def test_an_older_copy_saved_over_the_file_loses_no_later_decision():
+    write_table()
+    session = start()
+    session.decide([(4, "keep", ""), (12, "drop", "")])
+    older = read("r.csv")
+    session.decide([(11, "relabel", "cat")])
+    older.assign(decision=["drop", ""]).to_csv("r.csv", index=False)
+    assert list(session.decided()) == [4, 11]
+    assert decisions("r.csv") == {4: "drop", 11: "cat"}
+
+
 def test_a_column_ignored_later_leaves_the_file():
     write_table(ssn=["secret-a"] * 60 + ["secret-b"] * 50 + ["secret-c"] * 10)
     run("audit t.csv --suspects r.csv --top 5")

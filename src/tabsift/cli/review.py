@@ -68,10 +68,11 @@ def command(
     from tabsift.review.store import claimed
 
     if save.suffix.lower() != ".csv":
-        raise InputError(f"--save takes a file that ends in .csv, not {save}.")
+        raise InputError(f"--save takes a file that ends in .csv, not {save}. Save a workbook as CSV first.")
     check_outputs({"table": file}, force=True, save=save)
     with claimed(save), closing(Server(port)) as server:
-        source, earlier = open_reviewed(file, reading, [save] if save.exists() else [], new_classes)
+        is_begun = save.exists() and save.stat().st_size > 0
+        source, earlier = open_reviewed(file, reading, [save] if is_begun else [], new_classes)
         for finding in source.findings:
             tell(str(finding))
         with running(jobs, None, source.findings) as context:

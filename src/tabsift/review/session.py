@@ -27,8 +27,7 @@ class Session:
         self._store = Store(path, source, first, self.review, new_classes)
         self._saving, self._learning = Lock(), Lock()
         self._learned: tuple[dict[int, Decision], Audit] = ({}, first)
-        if not path.exists():
-            self._store.save({})
+        self._store.decided()
 
     def decide(self, changes: Iterable[tuple[int, str, str]]) -> None:
         """Save all of these or none: each a data row, its decision or "", and its new label."""

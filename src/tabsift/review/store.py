@@ -57,15 +57,29 @@ class Store:
         self._seen: tuple[int, ...] | None = None
 
     def decided(self) -> dict[int, Decision]:
-        """The decisions that the file holds now."""
-        if (signature := self._signature()) not in (None, self._seen):
+        """The decisions that the file holds now. The first call creates it if there is none."""
+        if (signature := self._signature()) is None:
+            self._write({})
+        elif signature != self._seen:
+            earlier = self._decided
             self._take(Review.read(self._path))
-            self._seen = signature
+            # A spreadsheet that saves an older copy knows nothing of the lines added since.
+            listed = {self._stamp.tied_row(line[TIE]) for line in self._lines}
+            lost = {row: decision for row, decision in earlier.items() if row not in listed}
+            self._decided |= lost
+            if lost:
+                self._write(lost)
+            else:
+                self._seen = signature
         return self._decided
 
     def save(self, changes: Mapping[int, Decision | None]) -> None:
         """Put these decisions on disk, or raise and leave the file as it was. None takes a decision back."""
-        merged = {**self.decided(), **changes}
+        self.decided()
+        self._write(changes)
+
+    def _write(self, changes: Mapping[int, Decision | None]) -> None:
+        merged = {**self._decided, **changes}
         changed = {self._stamp.tie(row): decision for row, decision in changes.items()}
         listed = {line[TIE] for line in self._lines}
         new = [row for row, decision in changes.items() if decision and self._stamp.tie(row) not in listed]
@@ -120,12 +134,12 @@ class Store:
         self._lines, self._decided = lines, decided
 
     def _signature(self) -> tuple[int, ...] | None:
-        """What changes when another program saves the file. None if there is no file."""
+        """What changes when another program saves the file. None if it is absent or empty."""
         try:
             status = self._path.stat()
         except FileNotFoundError:
             return None
-        return status.st_ino, status.st_size, status.st_mtime_ns
+        return (status.st_ino, status.st_size, status.st_mtime_ns) if status.st_size else None
 
 
 def _flush_folder(path: Path) -> None:
