@@ -1,7 +1,7 @@
 """How much a student has to learn from each row.
 
 This is the one step that sees candidate rows. It takes each row on its own, so a table of any length can
-be passed through it in pieces.
+be passed through it in pieces. `taught` holds the teacher's answers.
 """
 
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from tabsift.runtime.arrays import Floats, Mask
 from tabsift.table import Table
 
 _TINY = 1e-9
+import os
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,30 +41,42 @@ class Goal:
 
     def suits(self, table: Table, taught: Floats) -> Mask:
         """Which rows may be shown to a student that knows nothing yet."""
-        counts = np.ones(table.n_rows, dtype=bool) if table.rows.weights is None else table.rows.weights > 0
-        if self.class_worth is None:
-            return counts
-        return counts & ((taught * self.class_worth).argmax(axis=1) == table.y)
+        counts = _weights(table) > 0
+        return counts if self.class_worth is None else counts & (self._worth(taught).argmax(axis=1) == table.y)
 
-    def lags(self, table: Table, taught: Floats, student: Predictions) -> Floats:
-        """For each row, how far the student is from the teacher, or 0 if the row would not help.
+    def distances(self, table: Table, taught: Floats, student: Predictions) -> Floats:
+        """For each row, what the student loses by not answering as the teacher does, times the row's weight."""
+        return _weights(table) * self._distances(taught, student)
 
-        Rows are drawn in proportion to the square of this, times their weight.
-        """
+    def chances(self, table: Table, taught: Floats, student: Predictions) -> Floats:
+        """In what proportions to draw the rows. A row counts only if its target would pull the student right."""
         if student.probabilities is None:
-            return _number_lags(table.y, taught[:, 0], student.values)
-        own = np.arange(table.n_rows), table.y
+            halfway = Predictions((table.y + student.values) / 2)
+            lags = self._distances(taught, student) - self._distances(taught, halfway)
+        elif self.class_worth is None:
+            own = np.arange(table.n_rows), table.y
+            lags = self._distances(taught, student) * (taught[own] > student.probabilities[own])
+        else:
+            own, worth = (np.arange(table.n_rows), table.y), self._worth(taught)
+            lead = worth[own] - np.sort(worth, axis=1)[:, -2]
+            lags = np.maximum(lead, 0) ** float(os.environ.get("LEAD",1)) * (1 - student.probabilities[own])
+        return _weights(table) * np.maximum(lags, 0) ** 2
+
+    def _distances(self, taught: Floats, student: Predictions) -> Floats:
+        """The squared difference, the Kullback-Leibler divergence, or the worth that a decision forgoes."""
+        if student.probabilities is None:
+            return (taught[:, 0] - student.values) ** 2
         if self.class_worth is None:
-            divergence = (taught * np.log((taught + _TINY) / (student.probabilities + _TINY))).sum(axis=1)
-            return np.where(taught[own] > student.probabilities[own], np.maximum(divergence, 0), 0)
+            return (taught * np.log((taught + _TINY) / (student.probabilities + _TINY))).sum(axis=1)
+        worth = self._worth(taught)
+        return worth.max(axis=1) - worth[np.arange(len(worth)), student.values]
+
+    def _worth(self, taught: Floats) -> Floats:
+        """Each answer's share of what the answers are expected to earn."""
+        assert self.class_worth is not None
         worth = taught * self.class_worth
-        worth /= worth.sum(axis=1, keepdims=True)
-        label_worth = worth[own]
-        worth[own] = 0
-        lead = np.maximum(label_worth - worth.max(axis=1), 0)
-        return lead * (1 - student.probabilities[own])
+        return worth / worth.sum(axis=1, keepdims=True)
 
 
-def _number_lags(y: Floats, taught: Floats, answered: Floats) -> Floats:
-    """How much nearer to the teacher the student would come by moving halfway to the row's target."""
-    return np.maximum((taught - answered) ** 2 - (taught - (y + answered) / 2) ** 2, 0)
+def _weights(table: Table) -> Floats:
+    return np.ones(table.n_rows) if table.rows.weights is None else table.rows.weights

@@ -106,7 +106,7 @@ def search_at_size(table: Table, yardstick: Yardstick, size: Size, seed: int, co
 def _fewest_columns(
     trials: Trials, rankings: list[Ranking], budget: Budget, tolerance: float, context: Context
 ) -> tuple[Trial, list[Trial]]:
-    """Bisect for the fewest top columns that hold up against the best so far. Gives all trials too."""
+    """Bisect for the fewest top columns that hold up. Gives all trials too."""
     table, most_rows = (
         trials.table,
         min(_COLUMN_ROWS, trials.most_rows // 4 if trials.is_sampled else _COLUMN_ROWS),
@@ -128,13 +128,12 @@ def _fewest_columns(
     while widths[-1] < widest:
         widths.append(min(widest, widths[-1] + max(1, widths[-1] // 6)))
     low, high, found = 0, len(widths) - 1, None
-    tried = [best := run(table.n_columns)]
+    tried = [run(table.n_columns)]
     with context.progress("Choosing columns", high.bit_length()) as advance:
         while low < high:
             tried.append(trial := run(widths[middle := (low + high) // 2]))
-            if trials.holds_up(trial, best, tolerance):
+            if trials.holds_up(trial, tried[0], tolerance):
                 high, found = middle, trial
-                best = trial if trials.gain(trial, best).value > 0 else best
             else:
                 low = middle + 1
             advance()
@@ -224,6 +223,7 @@ def _at_size(pool: Pool, ranking: Ranking | None, goal: Goal, size: Size, contex
     sizes = schedule(_first_size(table, n_rows), n_rows)
     growth = Growth(pool, columns, goal, context)
     context.serial().map(lambda size: growth.grow_to(size, context), sizes, "Growing it from all rows")
+    growth.swap(context)
     return growth.selection
 
 
