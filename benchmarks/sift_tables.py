@@ -37,6 +37,7 @@ class Split:
         y = X.pop(facts["target"]).to_numpy()
         y = y.astype(float) if self.is_numeric else pd.factorize(y, sort=True)[0]
         X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
+        X.columns = [f"x{number}" for number in range(X.shape[1])]  # LightGBM refuses some names.
         self.X, self.X_test, self.y, self.y_test = train_test_split(
             X, y, test_size=0.3, stratify=None if self.is_numeric else y, random_state=seed
         )

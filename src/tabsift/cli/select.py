@@ -86,9 +86,8 @@ def command(
         result = select_table(source.table, selector, yardstick, context, seed, check=not no_check)
     summary = _summary(spelling(method), source, result)
     if output:
-        source.write(
-            output, summary["rows"], [*summary["columns"], source.target, *source.carried], force=force
-        )
+        names = source.names if only == "rows" else [*summary["columns"], source.target, *source.carried]
+        source.write(output, summary["rows"], names, force=force)
         tell(f"Wrote {len(summary['rows']):,} of {counted(source.n_rows, 'row')} to {output}.")
         if len(source.unlabelled):
             tell(f"It leaves out the {counted(len(source.unlabelled), 'row')} with no label.")

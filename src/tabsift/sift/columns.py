@@ -13,7 +13,8 @@ from tabsift.sift.booster import Effort, boost
 from tabsift.sift.pool import Pool
 from tabsift.table import Table
 
-_EFFORT = Effort(learning_rate=0.3, leaves=16, feature_share=0.5, overrun=1.5, most_trees=60)
+#: Every tree sees every column, so that a column's poorer twin earns nothing.
+_EFFORT = Effort(learning_rate=0.3, leaves=16, feature_share=1.0, overrun=1.5, most_trees=60)
 _MOST_ROWS = 40_000
 #: Each round of elimination keeps at most this share of the columns.
 _SURVIVING = 0.7
@@ -33,6 +34,11 @@ class Ranking(NamedTuple):
         gains = next(gains for alive, gains in reversed(self.rounds) if np.isin(columns, alive).all())
         gains = np.maximum(gains[columns], 0)
         return gains / (gains.sum() or 1)
+
+    def share_beyond(self, width: int) -> float:
+        """The share of the gain on all columns that is lost by keeping only so many."""
+        gains = np.maximum(self.rounds[0][1], 0)
+        return float(gains[self.order[width:]].sum() / (gains.sum() or 1))
 
 
 def rank_columns(pool: Pool, context: Context) -> Ranking:

@@ -89,15 +89,13 @@ class Sifter(Selector):
             context.note("The table is too small to validate, so every row stays.")
             kept = Selection(table.everything.rows[: budget.rows], table.everything.columns[: budget.columns])
             return Sifting(kept, [Step(*kept.size, chosen=True)])
-        tolerance, seed = self.tolerance, as_seed(self.random_state)
-        if tolerance is None and self.only == "rows" and budget.rows < table.n_rows:
-            tolerance = 0.0
+        tolerance, seed = self._tolerance(), as_seed(self.random_state)
         if is_one_nn(yardstick.learner):
             from tabsift.sift.prototypes import sift_prototypes
 
             chosen, path = sift_prototypes(table, budget, tolerance, seed, context, self.only, yardstick)
             steps = [
-                Step(*step.selection.size, step.error, step.score, step.margin, chosen=step is chosen)
+                Step(*step.selection.size, step.error, step is chosen, step.score, step.margin)
                 for step in path
             ]
             return Sifting(chosen.selection, steps, yardstick.metric(table), repeat=chosen.repeat)
@@ -112,12 +110,22 @@ class Sifter(Selector):
         if is_one_nn(yardstick.learner):
             return self.select(table, context)
         with no_warnings:
-            return search_at_size(table, yardstick, size, seed, context)
+            return search_at_size(table, yardstick, size, self._tolerance(), seed, context)
 
     def _fit_table(self, table: Table, context: Context) -> Selection:
         sifting = self.sift(table, context)
         self.path_, self.columns_, self.metric_ = sifting.to_frame(), sifting.columns, sifting.metric.name
         return sifting.selection
+
+    def _fit_begun(self, table: Table, context: Context) -> Self:
+        super()._fit_begun(table, context)
+        if self.only == "rows":
+            self.support_[:] = True
+        return self
+
+    def _tolerance(self) -> float | None:
+        """Someone who asks only for so many rows wants the best ones."""
+        return 0.0 if self.tolerance is None and self.only == "rows" and self.max_rows else self.tolerance
 
     def _yardstick(self) -> Yardstick:
         return Yardstick("boosting" if self.classifier is None else self.classifier, self.scoring, self.cv)
@@ -149,9 +157,9 @@ class Sift(Sifter, JointSelector):
     cv
         A scikit-learn splitter, or a number of folds.
     tolerance
-        The share by which the learner's held-out loss may grow: by default 0.02, or 0.01 for columns alone.
-        With 0, Sift gives the best selection within the limits, as it does by default for ``only="rows"``
-        with `max_rows`. For 1-NN it is a difference in the error rate, by default 0.01.
+        The share by which the learner's held-out loss may grow: by default 0.015, or 0.01 for columns alone
+        and for accuracy. With 0, Sift gives the best selection within the limits, as it does by default for
+        ``only="rows"`` with `max_rows`. For 1-NN it is what each halving of the rows may cost.
     max_rows, max_columns
         Hard limits on the size.
     n_jobs

@@ -14,15 +14,16 @@ from tabsift.runtime.context import Context
 from tabsift.sift.lag import Goal
 from tabsift.sift.pool import Pool
 from tabsift.sift.teacher import find_teacher
-from tabsift.table import Selection
+from tabsift.table import Selection, Table
 from tabsift.table.sampling import shuffled_by_class
 
 #: A batch is drawn from so many times its size of candidates, within these bounds.
-_CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = 20, 1000, 60_000
+_CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = 14, 1000, 60_000
 #: Some learners hold out rows of each class for themselves.
 _FIRST_OF_EACH_CLASS = 5
-_SWAPS, _MOST_SWAPPED_POOL = 40, 6000
-import os
+#: Beyond so many rows, a fit costs more than a small batch gains.
+_MANY_ROWS, _MOST_FIRST_ROWS = 20_000, 5000
+_SWAPS, _SWAPPED_SHARE, _MOST_SWAPPED_POOL = 40, 0.03, 6000
 
 
 class Growth:
@@ -34,11 +35,11 @@ class Growth:
         The rows so far.
     """
 
-    def __init__(self, pool: Pool, columns: Ints, goal: Goal, context: Context) -> None:
-        self.pool, self.goal, self.teacher = pool, goal, find_teacher(pool, columns, context)
-        self.selection = Selection(np.empty(0, dtype=np.intp), columns)
+    def __init__(self, pool: Pool, start: Selection, goal: Goal, context: Context) -> None:
+        self.pool, self.goal, self.teacher = pool, goal, find_teacher(pool, start.columns, context)
+        self.selection = start
         self._student: Trained | None = None
-        self._rng = np.random.default_rng(pool.seed)
+        self._rng, self._fewest = np.random.default_rng(pool.seed), _n_classes(pool.table)
 
     def student(self, context: Context) -> Trained:
         """The learner, trained on the rows so far."""
@@ -49,7 +50,7 @@ class Growth:
     def grow_to(self, n_rows: int, context: Context) -> None:
         """Add one batch."""
         kept = self.selection.rows
-        if (wanted := min(n_rows, self.pool.table.n_rows) - len(kept)) > 0:
+        if (wanted := min(max(n_rows, self._fewest), self.pool.table.n_rows) - len(kept)) > 0:
             batch = self._next_batch(wanted, context) if len(kept) else self._first_batch(wanted, context)
             self.selection = Selection(np.sort(np.concatenate([kept, batch])), self.selection.columns)
             self._student = None
@@ -58,8 +59,8 @@ class Growth:
         """A stratified sample of the rows that suit the goal, with every class."""
         table = self.pool.table
         rows = shuffled_by_class(table.strata, self._rng)[: max(4 * wanted, _FEWEST_CANDIDATES)]
-        suits = self.goal.suits(table.take(rows), self.teacher.answers(rows, context))
-        rows = rows[np.argsort(~suits, kind="stable")]
+        suitability = self.goal.suitability(table.take(rows), self.teacher.answers(rows, context))
+        rows = rows[np.lexsort([suitability == 0, suitability < self._rng.random(len(rows))])]
         place = pd.Series(rows).groupby(table.strata[rows]).cumcount().to_numpy()
         return rows[np.argsort(np.minimum(place, _FIRST_OF_EACH_CLASS), kind="stable")[:wanted]]
 
@@ -71,7 +72,7 @@ class Growth:
         candidates, taught = self.pool.readable.take(rows), self.teacher.answers(rows, context)
         chances = self.goal.chances(candidates, taught, self.student(context).predict(candidates, context))
         # Where too few rows lag, the batch is filled with those that suit the goal.
-        chances = chances / (chances.max() or 1) + 1e-12 * self.goal.suits(candidates, taught)
+        chances = chances / (chances.max() or 1) + 1e-12 * self.goal.suitability(candidates, taught)
         return rows[draw(chances, wanted, self._rng)]
 
     def swap(self, context: Context) -> None:
@@ -80,12 +81,12 @@ class Growth:
         Each try asks the student about the whole pool, so a large pool is left alone.
         """
         table, rows, columns = self.pool.readable, self.selection.rows, self.selection.columns
-        n_swapped = min(max(2, int(len(rows) * float(os.environ.get("SW",.03)))), len(rows), table.n_rows - len(rows))
+        n_swapped = min(max(2, int(len(rows) * _SWAPPED_SHARE)), len(rows), table.n_rows - len(rows))
         if table.n_rows > _MOST_SWAPPED_POOL:
             return
         taught = self.teacher.answers(table.everything.rows, context)
         best = self.student(context).predict(table, context)
-        for _ in range(int(os.environ.get("TR",_SWAPS))):
+        for _ in range(_SWAPS):
             chances = self.goal.chances(table, taught, best)
             rest = np.delete(table.everything.rows, rows)
             staying = np.delete(rows, self._rng.choice(len(rows), n_swapped, replace=False))
@@ -94,7 +95,10 @@ class Growth:
                 continue
             student = self.pool.train(tried, context)
             answers = student.predict(table, context)
-            if self.goal.distances(table, taught, answers).sum() < self.goal.distances(table, taught, best).sum():
+            if (
+                self.goal.distances(table, taught, answers).sum()
+                < self.goal.distances(table, taught, best).sum()
+            ):
                 self.selection, self._student, rows, best = tried, student, tried.rows, answers
 
 
@@ -103,10 +107,17 @@ def draw(chances: Floats, n_rows: int, rng: np.random.Generator) -> Ints:
     return np.argsort(rng.exponential(size=len(chances)) / (chances + 1e-100), kind="stable")[:n_rows]
 
 
-def schedule(first: int, last: int) -> list[int]:
-    """The sizes on the way to `last`. Batches are small, since all of one is drawn for the same faults."""
-    sizes = [min(first, last)]
-    while sizes[-1] < last:
-        size = sizes[-1]
-        sizes.append(min(last, size + max(5, first // 3, size // (8 if size < 20_000 else 3))))
+def schedule(table: Table, last: int) -> list[int]:
+    """The sizes on the way to `last`, from a fiftieth of the table or a fifth of the way.
+
+    Batches are small, since all rows of one are drawn for the same faults.
+    """
+    first = min(max(table.n_rows // 50, 50), max(last // 5, 25), _MOST_FIRST_ROWS)
+    sizes = [min(max(first, 2 * _n_classes(table)), last)]
+    while (size := sizes[-1]) < last:
+        sizes.append(min(last, size + max(5, first // 3, size // (8 if size < _MANY_ROWS else 3))))
     return sizes
+
+
+def _n_classes(table: Table) -> int:
+    return 1 if table.is_numeric else int(np.count_nonzero(table.class_counts))

@@ -10,11 +10,10 @@ import numpy as np
 
 from tabsift.evaluation import Metric
 from tabsift.learners import Predictions
-from tabsift.runtime.arrays import Floats, Mask
+from tabsift.runtime.arrays import Floats
 from tabsift.table import Table
 
 _TINY = 1e-9
-import os
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,27 +38,30 @@ class Goal:
             return cls(np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0))
         return cls()
 
-    def suits(self, table: Table, taught: Floats) -> Mask:
-        """Which rows may be shown to a student that knows nothing yet."""
-        counts = _weights(table) > 0
-        return counts if self.class_worth is None else counts & (self._worth(taught).argmax(axis=1) == table.y)
+    def suitability(self, table: Table, taught: Floats) -> Floats:
+        """From 0 to 1, how fit each row is to be shown to a student that knows nothing yet."""
+        counts = 1.0 * (_weights(table) > 0)
+        if self.class_worth is None:
+            return counts
+        # The closer the teacher's decision, the likelier it is that a label which agrees with it is wrong.
+        worth = self._worth(taught)
+        lead = worth[np.arange(table.n_rows), table.y] - np.sort(worth, axis=1)[:, -2]
+        return counts * np.maximum(lead, 0) ** 2
 
     def distances(self, table: Table, taught: Floats, student: Predictions) -> Floats:
-        """For each row, what the student loses by not answering as the teacher does, times the row's weight."""
+        """For each row, its weight times what the student loses by not answering as the teacher does."""
         return _weights(table) * self._distances(taught, student)
 
     def chances(self, table: Table, taught: Floats, student: Predictions) -> Floats:
-        """In what proportions to draw the rows. A row counts only if its target would pull the student right."""
+        """In what proportions to draw the rows. One counts only if it would pull the student right."""
+        own = np.arange(table.n_rows), table.y
         if student.probabilities is None:
             halfway = Predictions((table.y + student.values) / 2)
             lags = self._distances(taught, student) - self._distances(taught, halfway)
         elif self.class_worth is None:
-            own = np.arange(table.n_rows), table.y
             lags = self._distances(taught, student) * (taught[own] > student.probabilities[own])
         else:
-            own, worth = (np.arange(table.n_rows), table.y), self._worth(taught)
-            lead = worth[own] - np.sort(worth, axis=1)[:, -2]
-            lags = np.maximum(lead, 0) ** float(os.environ.get("LEAD",1)) * (1 - student.probabilities[own])
+            lags = self.suitability(table, taught) * (1 - student.probabilities[own])
         return _weights(table) * np.maximum(lags, 0) ** 2
 
     def _distances(self, taught: Floats, student: Predictions) -> Floats:

@@ -1,6 +1,6 @@
 """What a search found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,10 +27,10 @@ class Step(NamedTuple):
     n_rows: int
     n_columns: int
     error: float = np.nan
+    chosen: bool = False
     score: float = np.nan
     margin: float = np.nan
     random: float = np.nan
-    chosen: bool = False
 
 
 class Seconds(NamedTuple):
@@ -63,6 +63,14 @@ class Sifting:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each step."""
-        return pd.DataFrame(self.path)[
-            ["n_rows", "n_columns", "error", "chosen", "score", "margin", "random"]
-        ]
+        return pd.DataFrame(self.path)
+
+    def choosing(self, selection: Selection) -> "Sifting":
+        """With a selection of all rows in place of the chosen one."""
+        path = [step._replace(chosen=step[:2] == selection.size) for step in self.path]
+        if not any(step.chosen for step in path):
+            path.insert(-1, Step(*selection.size, chosen=True))
+        same_columns = len(selection.columns) == len(self.selection.columns)
+        return replace(
+            self, selection=selection, path=path, columns=self.columns if same_columns else None, seconds=None
+        )

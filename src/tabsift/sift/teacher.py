@@ -69,7 +69,9 @@ class BoostedTeacher:
         codes, self._folds = self._bytes.codes(known), _folds(pool.table, pool.seed)
 
         def fit(fold: int) -> Booster:
-            rows = np.flatnonzero(self._folds[sample] != fold) if self._folds.any() else np.arange(len(sample))
+            rows = (
+                np.flatnonzero(self._folds[sample] != fold) if self._folds.any() else np.arange(len(sample))
+            )
             rng = np.random.default_rng([pool.seed, fold])
             return boost(codes[rows], known.schema.is_category, known.take(rows), _EFFORT, rng, context)
 

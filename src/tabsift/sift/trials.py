@@ -13,7 +13,7 @@ from tabsift.sift.pool import Pool
 from tabsift.table import Selection, Size, Table
 
 #: The share by which the learner's loss may grow.
-TOLERANCE = 0.02
+TOLERANCE = 0.015
 #: A model that only knows the classes' shares can look good on these metrics, so a second one is watched.
 #: It may fall by so much, at the default tolerance.
 _WATCHED = {"log_loss": ("auc", 0.0075), "accuracy": ("balanced_accuracy", 0.025)}
@@ -39,10 +39,15 @@ class Trials:
     ----------
     untouched
         The trial of all rows and columns or, for a slow learner, of a sample of the rows.
+    keeps_sizes
+        Whether a fold keeps as many rows as the result will, and not the same share of its own.
     """
 
-    def __init__(self, folds: Folds, yardstick: Yardstick, seed: int, context: Context) -> None:
+    def __init__(
+        self, folds: Folds, yardstick: Yardstick, keeps_sizes: bool, seed: int, context: Context
+    ) -> None:
         self.table, self.metric = folds.table, yardstick.metric(folds.table)
+        self.keeps_sizes = keeps_sizes
         self._truth, self._context = folds.truth, context
 
         def prepare(fold: Fold) -> tuple[Pool, Table]:
@@ -79,29 +84,40 @@ class Trials:
         error = plain.loss(plain.measure(truth, predicted).value)
         return Trial(size, selections, self.metric.measure(truth, predicted), watched, error)
 
+    def default_tolerance(self, only_columns: bool) -> float:
+        """Less for columns alone, which save less, and for an error rate, much of which is noise."""
+        return TOLERANCE * 2 / 3 if only_columns or self.metric.is_share else TOLERANCE
+
+    def seconds(self, trial: Trial) -> float:
+        """How long the learner took to train in the first fold."""
+        return self.pools[0].seconds[trial.selections[0].size]
+
     def gain(self, trial: Trial, over: Trial) -> Measurement:
         return self.metric.gain(trial.score, over.score)
 
     def holds_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
         """Whether the trial loses no more than is allowed, nor twice that with a standard error added."""
+        return all(
+            gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed
+            for gain, allowed in self._checks(trial, against, tolerance)
+        )
+
+    def falls_short(self, trial: Trial, against: Trial, tolerance: float) -> bool:
+        """Whether the trial loses more than is allowed, even with a standard error taken off."""
+        checks = self._checks(trial, against, tolerance)
+        return any(gain.value + gain.standard_error < -allowed for gain, allowed in checks)
+
+    def _checks(self, trial: Trial, against: Trial, tolerance: float) -> list[tuple[Measurement, float]]:
+        """The gain on each metric, and how far it may fall below zero."""
         loss = max(self.metric.loss(against.score.value), _LEAST_LOSS * self.metric.loss(self._guess.value))
         checks = [(self.gain(trial, against), tolerance * loss)]
         if trial.watched and against.watched:
             checks.append(
                 (trial.watched - against.watched, self._allowed_fall * max(1, tolerance / TOLERANCE))
             )
-        return all(
-            gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed
-            for gain, allowed in checks
-        )
+        return checks
 
     def step(self, trial: Trial, random: Trial | None, chosen: bool) -> Step:
         margin = self.gain(trial, self.untouched).margin
-        return Step(
-            *trial.size,
-            trial.error,
-            trial.score.value,
-            margin,
-            random.score.value if random else np.nan,
-            chosen,
-        )
+        by_chance = random.score.value if random else np.nan
+        return Step(*trial.size, trial.error, chosen, trial.score.value, margin, by_chance)

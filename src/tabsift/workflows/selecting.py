@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
 from tabsift.estimators import Selector
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
 from tabsift.estimators.display import Displayed
-from tabsift.evaluation import Verdict, Yardstick, judge, judge_folds, make_folds
+from tabsift.evaluation import Verdict, Yardstick, judge
 from tabsift.learners import check_suits, describe_learner, is_one_nn, is_regressor
 from tabsift.registry import Family, find_method, spelling
 from tabsift.runtime.arrays import Ints
@@ -19,12 +18,10 @@ from tabsift.runtime.errors import InputError, counted
 from tabsift.runtime.findings import Finding
 from tabsift.runtime.seeds import as_seed
 from tabsift.sift import Sifter, Sifting
+from tabsift.sift.judging import sift_and_judge
 from tabsift.table import Roles, Selection, Table, Task, learn_table
 from tabsift.table.findings import label_findings, reading_findings
 from tabsift.table.held_out import encode_test
-
-#: A larger table can spare a holdout that Sift never sees, on which the written result itself is judged.
-_MOST_REPEATED = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -209,38 +206,10 @@ def select_table(
 def _select(
     table: Table, selector: Selector, yardstick: Yardstick, context: Context, seed: int, check: bool
 ) -> SelectResult:
-    if not isinstance(selector, Sifter):
-        sifting, selection = None, selector.select(table, context)
-    elif check and _can_spare_a_holdout(table, selector, yardstick):
-        return _sift_beside_a_holdout(table, selector, yardstick, context, seed)
-    else:
-        sifting = selector.sift(table, context)
-        selection = sifting.selection
-    repeat = (sifting and sifting.repeat) or selector.repeat
-    verdict = judge(table, selection, repeat, yardstick, context, seed) if check else None
+    if check and isinstance(selector, Sifter):
+        judged, found = sift_and_judge(table, selector, yardstick, context, seed)
+        return SelectResult(table, judged.selection, judged, found, context.findings)
+    sifting = selector.sift(table, context) if isinstance(selector, Sifter) else None
+    selection = sifting.selection if sifting else selector.select(table, context)
+    verdict = judge(table, selection, selector.repeat, yardstick, context, seed) if check else None
     return SelectResult(table, selection, sifting, verdict, context.findings)
-
-
-def _can_spare_a_holdout(table: Table, sift: Sifter, yardstick: Yardstick) -> bool:
-    """Not if the user has a split of their own, nor if the best rows are wanted, wherever they are."""
-    own_split = yardstick.test is not None or yardstick.cv is not None or table.rows.times is not None
-    wants_best = sift.max_rows is not None or sift.tolerance == 0
-    return table.n_rows > _MOST_REPEATED and not (own_split or wants_best or is_one_nn(yardstick.learner))
-
-
-def _sift_beside_a_holdout(
-    table: Table, sift: Sifter, yardstick: Yardstick, context: Context, seed: int
-) -> SelectResult:
-    """Select once, without the holdout. If every other row is needed, the holdout is kept too."""
-    folds = make_folds(table, np.random.default_rng(seed), most_folded=_MOST_REPEATED)
-    known = folds.splits[0].train
-    sifting = sift.sift(table.take(known), context)
-    verdict = judge_folds(folds, lambda _: sifting.selection, yardstick, context, seed)
-    rows, columns = sifting.selection.rows, sifting.selection.columns
-    selection = Selection(table.everything.rows if len(rows) == len(known) else known[rows], columns)
-    path = [
-        step._replace(n_rows=table.n_rows) if step.n_rows == len(known) else step for step in sifting.path
-    ]
-    return SelectResult(
-        table, selection, replace(sifting, selection=selection, path=path), verdict, context.findings
-    )

@@ -1,0 +1,67 @@
+"""How many of the ranked columns the user's learner needs."""
+
+import numpy as np
+
+from tabsift.runtime.context import Context
+from tabsift.sift.columns import Ranking
+from tabsift.sift.trials import Trial, Trials
+from tabsift.table import Selection, Size
+
+#: Columns are compared on at most so many rows, or on a quarter of what a slow learner can take.
+_MOST_ROWS = 100_000
+
+
+def fewest_columns(
+    trials: Trials, rankings: list[Ranking], most: int, tolerance: float, context: Context
+) -> tuple[Trial, list[Trial]]:
+    """Bisect for the fewest top columns that will do, up to `most`. Gives that trial, and all of them.
+
+    A small holdout can vouch for little, so columns that the booster found worthless go unless it objects.
+    """
+    table = trials.table
+    n_rows = min(_MOST_ROWS, trials.most_rows // 4 if trials.is_sampled else trials.most_rows)
+    samples = [pool.sample(n_rows) for pool in trials.pools]
+    is_whole = all(pool.table.n_rows <= n_rows for pool in trials.pools)
+
+    def run(width: int) -> Trial:
+        if is_whole and width == table.n_columns:
+            return trials.untouched
+        pairs = zip(samples, rankings, strict=True)
+        selections = [Selection(rows, np.sort(ranking.order[:width])) for rows, ranking in pairs]
+        return trials.run(Size(table.n_rows if is_whole else n_rows, width), selections)
+
+    def will_do(trial: Trial) -> bool:
+        if np.mean([ranking.share_beyond(trial.size.columns) for ranking in rankings]) <= tolerance:
+            return not trials.falls_short(trial, widest, tolerance)
+        return trials.holds_up(trial, widest, tolerance)
+
+    widths, widest = _widths(min(table.n_columns, most)), run(table.n_columns)
+    low, high, found, tried = 0, len(widths) - 1, None, [widest]
+    with context.progress("Choosing columns", high.bit_length()) as advance:
+        while low < high:
+            middle = (low + high) // 2
+            tried.append(run(widths[middle]))
+            if will_do(tried[-1]):
+                high, found = middle, tried[-1]
+            else:
+                low = middle + 1
+            advance()
+    return found or (widest if most >= table.n_columns else run(most)), tried
+
+
+def on_all_rows(trials: Trials, narrowed: Trial) -> Trial:
+    """The trial of these columns on the rows of the untouched table."""
+    size = Size(trials.table.n_rows, narrowed.size.columns)
+    for known in (trials.untouched, narrowed):
+        if known.size == size:
+            return known
+    pairs = zip(trials.untouched.selections, narrowed.selections, strict=True)
+    return trials.run(size, [Selection(whole.rows, narrow.columns) for whole, narrow in pairs])
+
+
+def _widths(most: int) -> list[int]:
+    """Every small number, and larger ones a sixth apart."""
+    widths = [1]
+    while widths[-1] < most:
+        widths.append(min(most, widths[-1] + max(1, widths[-1] // 6)))
+    return widths
