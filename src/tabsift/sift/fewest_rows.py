@@ -66,6 +66,11 @@ def _growing(
     sizes = schedule(table, last)
     with context.progress("Growing the selection", len(sizes) + 1) as advance:
         growths = context.map(begin, range(len(trials.pools)))
+        taught = (
+            trials.taught([growth.teacher for growth in growths])
+            if trials.metric.name == "log_loss"
+            else None
+        )
         advance()
         for size in sizes:
             students = context.map(partial(grow, size), growths)
@@ -73,7 +78,8 @@ def _growing(
             if size in sizes[::-2] and size >= min(least, last):
                 selections = [growth.selection for growth in growths]
                 n_rows = len(selections[0].rows) if trials.keeps_sizes else size
-                yield trials.score(Size(n_rows, narrowed.size.columns), selections, students)
+                trial = trials.score(Size(n_rows, narrowed.size.columns), selections, students)
+                yield trial if taught is None else trials.with_lag(trial, taught)
 
 
 def at_random(trials: Trials, like: Trial) -> Trial:

@@ -65,11 +65,11 @@ class Goal:
         return _weights(table) * np.maximum(lags, 0) ** 2
 
     def _distances(self, taught: Floats, student: Predictions) -> Floats:
-        """The squared difference, the Kullback-Leibler divergence, or the worth that a decision forgoes."""
+        """The squared difference, the divergence, or the worth that a decision forgoes."""
         if student.probabilities is None:
             return (taught[:, 0] - student.values) ** 2
         if self.class_worth is None:
-            return (taught * np.log((taught + _TINY) / (student.probabilities + _TINY))).sum(axis=1)
+            return divergence(taught, student)
         worth = self._worth(taught)
         return worth.max(axis=1) - worth[np.arange(len(worth)), student.values]
 
@@ -78,6 +78,12 @@ class Goal:
         assert self.class_worth is not None
         worth = taught * self.class_worth
         return worth / worth.sum(axis=1, keepdims=True)
+
+
+def divergence(taught: Floats, student: Predictions) -> Floats:
+    """Kullback and Leibler's, for each row: the log loss that the teacher expects, beyond its own."""
+    assert student.probabilities is not None
+    return (taught * np.log((taught + _TINY) / (student.probabilities + _TINY))).sum(axis=1)
 
 
 def _weights(table: Table) -> Floats:

@@ -66,10 +66,10 @@ class Sifting:
         return pd.DataFrame(self.path)
 
     def choosing(self, selection: Selection) -> "Sifting":
-        """With a selection of all rows in place of the chosen one."""
+        """With a larger selection in place of the chosen one."""
         path = [step._replace(chosen=step[:2] == selection.size) for step in self.path]
         if not any(step.chosen for step in path):
-            path.insert(-1, Step(*selection.size, chosen=True))
+            path = sorted([*path, Step(*selection.size, chosen=True)])
         same_columns = len(selection.columns) == len(self.selection.columns)
         return replace(
             self, selection=selection, path=path, columns=self.columns if same_columns else None, seconds=None

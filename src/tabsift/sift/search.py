@@ -92,7 +92,7 @@ def _choose(
     tolerance = trials.default_tolerance(only == "columns") if tolerance is None else tolerance
     narrowed, tried = untouched, [untouched]
     if rankings:
-        share = tolerance if only == "columns" else tolerance * 2 / 3
+        share = tolerance if only == "columns" else tolerance / 2
         narrowed, tried = fewest_columns(trials, rankings, budget.columns, share, context)
     chosen, grown = None, list[Trial]()
     if only != "columns":

@@ -1,19 +1,22 @@
 """Score selections on held-out rows, and the one rule that says whether a selection holds up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tabsift.evaluation import METRICS, Fold, Folds, Measurement, Yardstick, guess
 from tabsift.learners import Predictions, Trained, most_training_rows
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
+from tabsift.sift.lag import divergence
 from tabsift.sift.path import Step
 from tabsift.sift.pool import Pool
+from tabsift.sift.teacher import Teacher
 from tabsift.table import Selection, Size, Table
 
 #: The share by which the learner's loss may grow.
-TOLERANCE = 0.015
+TOLERANCE = 0.02
 #: A model that only knows the classes' shares can look good on these metrics, so a second one is watched.
 #: It may fall by so much, at the default tolerance.
 _WATCHED = {"log_loss": ("auc", 0.0075), "accuracy": ("balanced_accuracy", 0.025)}
@@ -23,13 +26,22 @@ _LEAST_LOSS = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A selection in each fold, the size that they stand for in the whole table, and how they scored."""
+    """A selection in each fold, the size that they stand for in the whole table, and how they scored.
+
+    Attributes
+    ----------
+    lag
+        How much more log loss a teacher expects of it than of the untouched table. This is biased, but far
+        steadier than the labels of a small holdout, so it stops a selection from passing by luck.
+    """
 
     size: Size
     selections: Sequence[Selection]
     score: Measurement
     watched: Measurement | None
     error: float
+    predicted: Predictions
+    lag: float = 0.0
 
 
 class Trials:
@@ -50,12 +62,12 @@ class Trials:
         self.keeps_sizes = keeps_sizes
         self._truth, self._context = folds.truth, context
 
-        def prepare(fold: Fold) -> tuple[Pool, Table]:
+        def prepare(fold: Fold) -> tuple[Pool, Table, Table]:
             pool = Pool(fold.train, yardstick.learner, seed + fold.number)
-            return pool, pool.as_readable(fold.test)
+            return pool, pool.as_readable(fold.test), fold.test
 
         self.pools: Sequence[Pool]
-        self.pools, self._tests = zip(*folds.map(prepare, context), strict=True)
+        self.pools, self._tests, self._raw_tests = zip(*folds.map(prepare, context), strict=True)
         self._watched, self._allowed_fall = _WATCHED.get(self.metric.name, (None, 0.0))
         self._guess = self.metric.measure(self._truth, guess(folds, self.metric))
         self.most_rows = most_training_rows(yardstick.learner)
@@ -82,11 +94,20 @@ class Trials:
         watched = METRICS[self._watched].measure(truth, predicted) if self._watched else None
         plain = METRICS["rmse" if self.table.is_numeric else "accuracy"]
         error = plain.loss(plain.measure(truth, predicted).value)
-        return Trial(size, selections, self.metric.measure(truth, predicted), watched, error)
+        return Trial(size, selections, self.metric.measure(truth, predicted), watched, error, predicted)
+
+    def taught(self, teachers: Sequence[Teacher]) -> Floats:
+        """What each fold's teacher says about its held-out rows."""
+        pairs = zip(teachers, self._raw_tests, strict=True)
+        return np.concatenate([teacher.predict(test, self._context) for teacher, test in pairs])
+
+    def with_lag(self, trial: Trial, taught: Floats) -> Trial:
+        ours, theirs = (divergence(taught, each.predicted) for each in (trial, self.untouched))
+        return replace(trial, lag=float(self._truth.weights @ (ours - theirs)))
 
     def default_tolerance(self, only_columns: bool) -> float:
         """Less for columns alone, which save less, and for an error rate, much of which is noise."""
-        return TOLERANCE * 2 / 3 if only_columns or self.metric.is_share else TOLERANCE
+        return TOLERANCE / 2 if only_columns or self.metric.is_share else TOLERANCE
 
     def seconds(self, trial: Trial) -> float:
         """How long the learner took to train in the first fold."""
@@ -97,9 +118,10 @@ class Trials:
 
     def holds_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
         """Whether the trial loses no more than is allowed, nor twice that with a standard error added."""
-        return all(
+        checks = self._checks(trial, against, tolerance)
+        return trial.lag - against.lag <= checks[0][1] and all(
             gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed
-            for gain, allowed in self._checks(trial, against, tolerance)
+            for gain, allowed in checks
         )
 
     def falls_short(self, trial: Trial, against: Trial, tolerance: float) -> bool:
