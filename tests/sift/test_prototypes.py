@@ -130,8 +130,9 @@ def test_tiny_tables(n_rows):
 
 def test_halving_the_rows_may_cost_the_tolerance_but_never_hurts():
     def step(n_rows, error, hurts=False):
-        return Step(Selection.of(range(n_rows), [0]), error, 1 - error, 0, error, hurts, None)
+        return Step(Selection.of(range(n_rows), [0]), error, 1 - error, 0, error, 0, hurts, None)
 
     path = [step(5, 0.1, hurts=True), step(10, 0.115), step(20, 0.1), step(40, 0.095), step(800, 0.11)]
     assert [path.index(choose(path, tolerance, Budget())) for tolerance in (0, 0.01, 0.02)] == [3, 2, 1]
     assert choose(path, 0.01, Budget(rows=9)) is path[0]
+    assert choose([step(5, 0.125), step(800, 0.11)], 0.01, Budget()).selection.size.rows == 800

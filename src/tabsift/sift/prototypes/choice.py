@@ -1,4 +1,9 @@
-"""The one rule that chooses a size."""
+"""The one rule that chooses a size.
+
+A step qualifies if its held-out loss is within the tolerance of the untouched table's, and a verdict would
+not say that it hurts. Of those, the one with the least ``loss + tolerance × log2(size)`` wins: twice the
+rows must gain more than the tolerance.
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +12,10 @@ from tabsift.evaluation.judging import Repeat
 from tabsift.sift.budget import Budget
 from tabsift.table import Selection
 
-TOLERANCE = 0.01
+
+def default_tolerance(standard_error: float) -> float:
+    """A point, and more where the untouched table's score is uncertain, so that luck buys no rows."""
+    return 0.01 + standard_error / 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +29,8 @@ class Step:
     score, margin, loss
         The user's metric, the margin of its difference from the untouched table's, and how far it is from
         perfect.
+    standard_error
+        Of the score itself.
     hurts
         Whether a verdict on these rows would say so.
     repeat
@@ -32,13 +42,18 @@ class Step:
     score: float
     margin: float
     loss: float
+    standard_error: float
     hurts: bool
     repeat: Repeat
 
 
 def choose(path: list[Step], tolerance: float, budget: Budget, by_columns: bool = False) -> Step:
-    def cost(step: Step) -> tuple[bool, float]:
-        size = len(step.selection.columns if by_columns else step.selection.rows)
-        return step.hurts, step.loss + tolerance * math.log2(size)
+    """From a path that ends with the untouched table. If no step in budget qualifies, the best."""
 
-    return min((step for step in path if budget.allows(step.selection)), key=cost)
+    def cost(step: Step) -> float:
+        size = step.selection.size
+        return step.loss + tolerance * math.log2(size.columns if by_columns else size.rows)
+
+    allowed = [step for step in path if budget.allows(step.selection)]
+    qualified = [step for step in allowed if step.loss <= path[-1].loss + tolerance and not step.hurts]
+    return min(qualified, key=cost) if qualified else min(allowed, key=lambda step: step.loss)

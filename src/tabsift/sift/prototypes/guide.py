@@ -13,7 +13,7 @@ from tabsift.table import Table
 #: The posterior alone would fit every ambiguous row; the prior alone would forget every unusual one.
 POSTERIOR_SHARE = 0.55
 #: Rows that the audit's learners expected less than this, wrong or merely odd, mislead a classifier.
-#: The noisier the table, the likelier that an odd label is a wrong one, so the bar rises with the noise.
+#: The noisier the table, the likelier that an odd label is a wrong one, so for prototypes the bar rises.
 LEAST_AGREEMENT, HIGHEST_BAR = 0.4, 0.8
 
 
@@ -65,14 +65,17 @@ class Guide:
         return order[np.unique(self.table.labels[order], return_index=True)[1]]
 
     @cached_property
-    def credible(self) -> Ints:
-        """The rows whose label the learners found nearly as likely as any, and one of each class.
+    def candidates(self) -> Ints:
+        """The rows that may be prototypes."""
+        return self.credible(min(HIGHEST_BAR, LEAST_AGREEMENT + 2 * self.suspicion.mean()))
+
+    def credible(self, bar: float = LEAST_AGREEMENT) -> Ints:
+        """The rows whose label was given at least this share of the favourite's odds, and one of each class.
 
         A class that is worth more is the right answer at lower odds, so its rows are credible at those too.
         """
         odds = self.predicted * self._class_worth
         agreement = np.maximum(*(self._own(each) / each.max(axis=1) for each in (self.predicted, odds)))
-        bar = min(HIGHEST_BAR, LEAST_AGREEMENT + 2 * self.suspicion.mean())
         return np.union1d(np.flatnonzero(agreement >= bar), self.representatives)
 
     @property

@@ -64,7 +64,7 @@ class PathMaker:
         table, sample = guide.table, stratified_sample(guide.table.labels, size, rng)
         pricing = Pricing(guide.take(sample), self.budget, rng, context)
         found = pricing.by_price(chooses_columns=self.only is None)
-        credible = Selection(guide.credible, found[-1].columns)
+        credible = Selection(guide.credible(), found[-1].columns)
         if self.only is None and table.n_columns <= self.budget.columns:
             found.append(pricing.at_anchor(chooses_columns=False))
         found = [Selection(sample[selection.rows], selection.columns) for selection in found]

@@ -10,7 +10,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
 from tabsift.sift.prototypes.guide import Guide
@@ -60,7 +59,7 @@ class Pricing:
 
     def _at_anchor(self, chooses_columns: bool) -> Selection:
         search = self._search(self._anchor, adds=chooses_columns, drops=chooses_columns)
-        return search.from_scratch(np.searchsorted(self._candidates, self.guide.representatives))
+        return search.from_scratch(np.searchsorted(self.guide.candidates, self.guide.representatives))
 
     def _search(self, price: float, adds: bool = False, drops: bool = False) -> Search:
         problem, row_credit = self._problem
@@ -69,15 +68,11 @@ class Pricing:
         return Search(problem, self.guide.column_order, *costs, self.budget, rng, self.context, adds, drops)
 
     def _in_table(self, found: Selection) -> Selection:
-        return Selection(self._candidates[found.rows], found.columns)
+        return Selection(self.guide.candidates[found.rows], found.columns)
 
     @property
     def _anchor(self) -> float:
         return ANCHOR_PRICE * max(1.0, self.guide.table.n_rows / _PRICED_ROWS)
-
-    @property
-    def _candidates(self) -> Ints:
-        return self.guide.credible
 
     @cached_property
     def _problem(self) -> tuple[Problem, float]:

@@ -23,8 +23,8 @@ _CREDIT_PER_POINT = 256
 
 
 def pose_problem(guide: Guide, rng: np.random.Generator) -> tuple[Problem, float]:
-    """The search among the credible rows, and the credit that one row is worth with its synthetic points."""
-    candidates, guide = guide.credible, replace(guide, table=spaced(guide.table))
+    """The search among the candidates, and the credit that one row is worth with its synthetic points."""
+    candidates, guide = guide.candidates, replace(guide, table=spaced(guide.table))
     table, metric = guide.table, Metric.of(guide.table.schema)
     credits = guide.credits
     crosses = min(POINTS // table.n_rows, MOST_CROSSES)

@@ -9,7 +9,7 @@ from tabsift.evaluation.verdict import hurts
 from tabsift.learners import Predictions, train
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.prototypes.choice import TOLERANCE, Step, choose
+from tabsift.sift.prototypes.choice import Step, choose, default_tolerance
 from tabsift.sift.prototypes.path import PathMaker, pool_size
 from tabsift.table import Selection, Table
 
@@ -43,8 +43,10 @@ def sift_prototypes(
     # Every other metric of classes looks past the commonest one.
     make_path = PathMaker(budget, only, balanced=metric.name != "accuracy", seed=seed)
     steps = validated_steps(folds, make_path, metric, context)
-    chosen = choose(steps, TOLERANCE if tolerance is None else tolerance, budget, only == "columns")
-    if chosen.hurts:
+    if tolerance is None:
+        tolerance = default_tolerance(steps[-1].standard_error)
+    chosen = choose(steps, tolerance, budget, only == "columns")
+    if chosen.hurts or chosen.loss > steps[-1].loss + tolerance:
         context.note("Within these limits, Sift found no selection as good as the untouched table.")
     if (pooled := pool_size(table.n_rows)) < table.n_rows and len(chosen.selection.rows) < table.n_rows:
         context.note(f"Sift drew its selection from a sample of {pooled:,} rows or fewer.")
@@ -82,6 +84,7 @@ def validated_steps(folds: Folds, make_path: PathMaker, metric: Metric, context:
             score=scores[place].value,
             margin=(scores[place] - scores[-1]).margin,
             loss=metric.loss(scores[place].value),
+            standard_error=min(scores[place].standard_error, 1.0),
             hurts=hurts(truth, metric, predictions[-1], predicted),
             repeat=partial(make_path.again, place),
         )
