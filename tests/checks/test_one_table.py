@@ -91,6 +91,7 @@ def test_groups_are_found_in_a_pair_of_columns():
     X, owner, y = visits()
     found = only(check_table(X.assign(floor=owner // 12, door=owner % 12), y), "groups")
     assert found.columns == ("floor", "door")
+    assert not check_table(X.assign(floor=owner // 12, door=owner % 12), y, groups=False)
 
 
 def test_a_repeating_identifier_is_a_finding_unless_the_user_named_it():

@@ -4,6 +4,8 @@ A useful category also makes rows alike. What marks a group is that its values a
 that a model which has not met a group errs the same way on all of its rows.
 """
 
+import shlex
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,7 +13,9 @@ import numpy as np
 import pandas as pd
 
 from tabsift.checks.association import Agreement, agreement, joined, pairs_within
-from tabsift.checks.probe import Probe, with_units
+from tabsift.checks.probe import Probe, usual_metric, with_units
+from tabsift.evaluation import Truth
+from tabsift.learners import Predictions
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import listing
 from tabsift.runtime.findings import Finding
@@ -19,12 +23,12 @@ from tabsift.table import Table
 from tabsift.table.copies import first_equal
 from tabsift.table.leaks.confusion import Outcomes
 
-_MOST_ROWS, _MOST_PAIRED_COLUMNS, _MOST_TRAITS, _MOST_TRIED = 30_000, 30, 200, 3
+_MOST_ROWS, _MOST_PAIRED_COLUMNS, _MOST_TRAITS = 30_000, 30, 200
 #: The effective number of groups, as a share of their count, and the least share of rows that have company.
 _EVENNESS, _LEAST_COMPANY = 1 / 3, 0.1
 #: A trait, such as a patient's sex, varies in the table and stays the same within groups.
 _LEAST_VARIETY, _STEADY = 0.1, 0.95
-_LEAST_Z = 4.0
+_LEAST_Z, _MANY, _CONTAINS = 4.0, 100, 0.8
 #: A model that leaves only this share of the target's variance has nothing to gain from meeting a group.
 _NEGLIGIBLE = 0.02
 
@@ -65,7 +69,8 @@ def check_groups(
         f"{'column' if len(grouping.columns) == 1 else 'the pair of columns'} {names} {evidence}."
     )
     effect = probe.split_effect(with_units(table, grouping.codes), "with whole groups held out")
-    option = f"--group {names}" if len(grouping.columns) == 1 else "--group, with a column that joins the two"
+    option = f"--group {shlex.quote(grouping.columns[0])}"
+    option = option if len(grouping.columns) == 1 else "--group, with a column that joins the two"
     advice = f"If the model will meet new groups, hold whole groups out: {option}, or GroupKFold."
     rows = tuple(info.positions[sizes[which] > 1].tolist())
     return [Finding("groups", message, grouping.columns, rows, effect, advice)], grouping
@@ -86,22 +91,31 @@ def _hidden(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tup
     if alone.max() < table.n_rows / 2:  # Where most rows have near copies, those may be the groups.
         alone = joined(table.n_rows, np.empty((0, 2), np.intp), first_equal(table.cells))
     distinct = probe.rng.permutation(np.unique(alone, return_index=True)[1])
-    for suspect in _suspects(table.take(distinct[:_MOST_ROWS]), keys.iloc[distinct[:_MOST_ROWS]])[
-        :_MOST_TRIED
-    ]:
+    rows = distinct[:_MOST_ROWS]
+    found = None
+    for suspect in _suspects(table.take(rows), keys.iloc[rows], len(rows) / len(distinct)):
         codes = group_codes(keys[list(suspect.columns)])
-        errors = _shared_errors(with_units(table, codes).take(distinct), probe)
-        if errors.value >= suspect.least_agreement and errors.z >= _LEAST_Z:
+        # A coarser grouping replaces one that it contains, as patients do their visits.
+        if found and (
+            codes.max() > found[0].codes.max() / 2
+            or agreement(Outcomes(codes), pairs_within(found[0].codes)).value < _CONTAINS
+        ):
+            continue
+        if _is_confirmed(suspect, with_units(table, codes).take(distinct), probe):
             evidence = "marks rows whose targets are more alike than the other columns explain"
             if suspect.traits:
                 evidence += f", and which agree in {listing(list(map(repr, suspect.traits)), 3)}"
-            return Grouping(suspect.columns, codes), evidence
-    return None
+            found = Grouping(suspect.columns, codes), evidence
+    return found
 
 
-def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
-    """Single columns, or else pairs, within whose values the target is alike. The likeliest come first."""
+def _suspects(table: Table, keys: pd.DataFrame, sampled: float) -> list[_Suspect]:
+    """The few columns, and the pair, within whose values the target is most alike.
+
+    The rows are the `sampled` share of a table, so only that share of their company is among them.
+    """
     outcomes, features = Outcomes.of(table), set(table.schema.names)
+    categories = {column.name for column in table.schema.columns if column.is_category}
     coded = {name: Outcomes(pd.factorize(keys[name], use_na_sentinel=False)[0]) for name in keys}
     varied = [name for name in table.schema.names if coded[name].chance >= _LEAST_VARIETY][:_MOST_TRAITS]
 
@@ -112,46 +126,64 @@ def _suspects(table: Table, keys: pd.DataFrame) -> list[_Suspect]:
         if n_effective < max(10, _EVENNESS * len(sizes) * (not is_identifier)):
             return []
         pairs = pairs_within(codes)
-        if len(pairs) < _LEAST_COMPANY * len(codes) or (alike := agreement(outcomes, pairs)).z < _LEAST_Z:
+        alike = agreement(outcomes, pairs)
+        if len(pairs) < _LEAST_COMPANY * sampled * len(codes) or alike.z < _LEAST_Z:
             return []
         traits = [
             n for n in varied if n not in columns and agreement(coded[n], pairs[:2_000]).value >= _STEADY
         ]
-        # Among so many pairs, some have traits by luck, or because one column is a finer form of another.
-        n_traits = len(traits) + (alike.value >= _STEADY) if len(columns) == 1 else 0
-        least = _least_agreement(n_effective, n_traits, is_identifier)
-        return (
-            [_Suspect(round(alike.value, 2), is_identifier, n_effective, columns, traits, least)]
-            if alike.value >= least
-            else []
-        )
+        if len(columns) == 1:
+            least = _least_agreement(n_effective, len(traits), alike.value, is_identifier)
+        else:
+            # Two categories cross into kinds of case. Among so many pairs, traits turn up by luck.
+            are_kinds = categories.issuperset(columns) and n_effective < _MANY
+            least = np.inf if are_kinds else _least_agreement(n_effective, 0, 0, False)
+        suspect = _Suspect(round(alike.value, 2), is_identifier, n_effective, columns, traits, least)
+        return [suspect] if alike.value >= least else []
 
     singles = [suspect for name in keys for suspect in judged((name,))]
-    pairs = [suspect for pair in combinations(varied[:_MOST_PAIRED_COLUMNS], 2) for suspect in judged(pair)]
-    return [*sorted(singles, reverse=True)[: _MOST_TRIED - 1], *sorted(pairs, reverse=True)]
+    halves = [name for name in varied[:_MOST_PAIRED_COLUMNS] if all(s.columns != (name,) for s in singles)]
+    pairs = [suspect for pair in combinations(halves, 2) for suspect in judged(pair)]
+    singles.sort(reverse=True)
+    coarsest = sorted(singles[2:], key=lambda suspect: suspect.n_groups)
+    return [*singles[:2], *coarsest[:1], *sorted(pairs, reverse=True)[:1]]
 
 
-def _least_agreement(n_groups: float, n_traits: int, is_identifier: bool) -> float:
+def _least_agreement(n_groups: float, n_traits: int, alike: float, is_identifier: bool) -> float:
     """The more a column looks like a name for entities, the less its rows' errors need agree."""
-    if is_identifier or (n_traits >= 2 and n_groups >= 100):
+    if is_identifier or (n_traits >= 2 and n_groups >= _MANY):
         return 0.1
-    return 0.3 if n_traits else 0.5 if n_groups >= 20 else np.inf
+    if n_traits or (alike >= _STEADY and n_groups >= _MANY):
+        return 0.3
+    return 0.5 if n_groups >= 20 else np.inf
 
 
-def _shared_errors(table: Table, probe: Probe) -> Agreement:
-    """The correlation between the errors on two rows of a unit, by a model that has not met the unit."""
+def _is_confirmed(suspect: _Suspect, table: Table, probe: Probe) -> bool:
+    """By a model that has not met each unit. A pair of columns must also flatter a random split."""
     if (folds := probe.folds(table)) is None:
-        return Agreement(0.0, 0)
-    predicted, truth = probe.predict(folds), folds.truth
+        return False
+    predicted = probe.predict(folds)
+    errors = _shared_errors(folds.truth, predicted)
+    if errors.value < suspect.least_agreement or errors.z < _LEAST_Z:
+        return False
+    if len(suspect.columns) == 1:
+        return True
+    judge = replace(probe, metric=usual_metric(table))
+    gain = judge.measure(probe.at_random(folds)) - judge.metric.measure(folds.truth, predicted)
+    return gain.value > max(gain.margin, _NEGLIGIBLE)
+
+
+def _shared_errors(truth: Truth, predicted: Predictions) -> Agreement:
+    """The correlation between the errors on two rows of a unit."""
     if predicted.probabilities is None:
         errors = (truth.y - predicted.values)[:, None]
         errors = np.clip(errors, *np.quantile(errors, [0.01, 0.99]))
     else:
-        errors = (truth.y[:, None] == np.arange(table.n_classes)) - predicted.probabilities
+        errors = (truth.y[:, None] == np.arange(len(truth.target.classes))) - predicted.probabilities
     errors = errors - errors.mean(axis=0)
     one, other = errors[pairs_within(truth.units).T]
     products, power = (one * other).sum(axis=1), np.square(errors).sum(axis=1).mean()
-    spread = truth.y.var() if table.is_numeric else Outcomes(truth.y).chance
+    spread = truth.y.var() if predicted.probabilities is None else Outcomes(truth.y).chance
     if power <= _NEGLIGIBLE * spread or not products.any():
         return Agreement(0.0, 0)
     # Where a few large errors carry the sum, they are all the evidence that there is.

@@ -94,7 +94,7 @@ def _confirmed(folds: Folds, bins: dict[int, Ints], probe: Probe, what: str) -> 
     whole = judge.measure(folds)
     rest = judge.measure(_with_columns(folds, [other for other in table.schema.names if other != name]))
     gain = whole - rest
-    if not (1 - whole.value <= _MOST_REMAINING * (1 - rest.value) and gain.value > gain.margin):
+    if not (1 - whole.value <= _MOST_REMAINING * (1 - rest.value) and gain.value > 2 * gain.margin):
         return []
     description = (
         f"Column {name!r} all but gives the label away: alone it explains {suspects[index]:.0%} of {what}, "

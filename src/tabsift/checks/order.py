@@ -1,5 +1,7 @@
 """A target that follows the order of the rows, or a column of dates."""
 
+import shlex
+
 import numpy as np
 
 from tabsift.checks.association import agreement, cross_counts, explained, independence_p
@@ -25,9 +27,8 @@ def check_order(table: Table, units: Ints, probe: Probe) -> list[Finding]:
             dated = rng.permutation(first[~np.isnan(table.cells[first, index])])
             if evidence := _evidence(table, dated[np.argsort(table.cells[dated, index], kind="stable")]):
                 message = f"The target follows the dates in {column.name!r}: {evidence}."
-                advice = (
-                    f"If the model will meet later dates, hold the latest rows out: --time {column.name!r}."
-                )
+                option = f"--time {shlex.quote(column.name)}"
+                advice = f"If the model will meet later dates, hold the latest rows out: {option}."
                 return [Finding("order", message, (column.name,), (), _effect(table, index, probe), advice)]
     if not (evidence := _evidence(table, first)):
         return []

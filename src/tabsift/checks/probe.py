@@ -81,10 +81,9 @@ class Probe:
 
     def predict(self, folds: Folds) -> Predictions:
         def fit_and_predict(fold: Fold) -> Predictions:
-            columns = np.flatnonzero(~fold.train.schema.is_text)
-            selection = (
-                replace(fold.train.everything, columns=columns) if len(columns) else fold.train.everything
-            )
+            # Encoding text is slow, so it is read only where there is nothing else.
+            is_text = fold.train.schema.is_text
+            selection = replace(fold.train.everything, columns=np.flatnonzero(~is_text | is_text.all()))
             model = train(self._learner(fold.train), fold.train, selection, self.context)
             return model.predict(fold.test, self.context)
 

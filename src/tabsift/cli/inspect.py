@@ -89,8 +89,9 @@ def command(
             context,
             metric,
             seed,
-            not reading.no_copies,
-            not no_effects,
+            copies=not reading.no_copies,
+            groups=reading.group is None or source.table.rows.groups is not None,
+            effects=not no_effects,
         )
     failed = [kind for kind in gates if check.of_kind(kind)]
     if as_json:

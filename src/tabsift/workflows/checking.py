@@ -71,7 +71,8 @@ def check_table(
     scoring
         The metric in which effects are given. The default is AUC for classes and R² for numbers.
     groups, time, sample_weight
-        A column's name, or a value for each row. A group or an order that you name is no finding.
+        A column's name, or a value for each row. A group or an order that you name is no finding, and
+        ``groups=False`` says that there are no groups.
     task
         ``"classes"`` or ``"numbers"``. The default follows `y`.
     no_leak
@@ -107,8 +108,9 @@ def check_table(
     table = replace(table, rows=replace(table.rows, positions=rows))
     context = Context(n_jobs, findings=reading_findings(table))
     held_out = None if test is None else _encoded_test(table, test)
+    train, seed = _identified(table, frame, table), as_seed(random_state)
     return run_checks(
-        _identified(table, frame, table), held_out, context, scoring, as_seed(random_state), copies, effects
+        train, held_out, context, scoring, seed, copies=copies, groups=groups is not False, effects=effects
     )
 
 
@@ -118,10 +120,15 @@ def run_checks(
     context: Context,
     scoring: Any = None,
     seed: int = 0,
+    *,
     copies: bool = True,
+    groups: bool = True,
     effects: bool = True,
 ) -> TableCheck:
-    """`check_table` for encoded tables. Each check is shielded from what the earlier ones found."""
+    """`check_table` for encoded tables. Each check is shielded from what the earlier ones found.
+
+    `copies` and `groups` are false where the user says that there are none.
+    """
     table, none = train.table, np.empty((0, 2), np.intp)
     probe = Probe.of(table, scoring, context, seed, effects)
     with context.progress("Checking", 4 if test is None else 5) as advance:
@@ -129,7 +136,8 @@ def run_checks(
         advance()
         copied, sets = check_copies(table, honest, probe) if copies else ([], np.arange(table.n_rows))
         advance()
-        grouped, grouping = check_groups(honest, _keys(train._replace(table=honest)), sets, probe)
+        keys = _keys(train._replace(table=honest))
+        grouped, grouping = check_groups(honest, keys, sets, probe) if groups else ([], None)
         units = joined(table.n_rows, none, sets, None if grouping is None else grouping.codes)
         advance()
         findings = [*leaks, *copied, *check_conflicts(table), *grouped, *check_order(honest, units, probe)]
