@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tabsift import C45, EXPLORE, IRBASIR, IRBASIRRED, LEM2, MODLEM
+from tabsift import C45, EXPLORE, IRBASIR, IRBASIRRED, LEM2, MODLEM, RuleList
 from tests.tables import awkward_frame
 
 _QUICK = {"threshold": 0.8, "n_particles": 4, "n_iterations": 2}
 LEARNERS = {
     "c45": C45(),
-    "list": C45(simplify=True),
+    "list": RuleList(),
+    "simplified": C45(simplify=True),
     "lem2": LEM2(),
     "modlem": MODLEM(),
     "explore": EXPLORE(min_confidence=0.7),

@@ -27,7 +27,7 @@ _EXPORTS = {
     "neighbors": ("KNNClassifier",),
     "report": ("write_report",),
     "rows": ("CNN", "CSE", "ENN", "FCNN", "MCS", "AdaptiveAllKNN", "AllKNN", "RNGEdit"),
-    "rules": ("C45", "EXPLORE", "IRBASIR", "IRBASIRRED", "LEM2", "MODLEM"),
+    "rules": ("C45", "EXPLORE", "IRBASIR", "IRBASIRRED", "LEM2", "MODLEM", "RuleList", "RuleListRegressor"),
     "runtime.errors": ("InputError",),
     "runtime.findings": ("Finding",),
     "sift": ("ColumnSift", "Sift"),

@@ -78,6 +78,7 @@ METHODS = {
         Method("quickreduct", Family.COLUMNS, "QuickReduct", "Chouchoulas and Shen, 2001"),
         Method("ant", Family.COLUMNS, "AntReduct", "Ming, 2008", reconstructed=True),
         Method("testors", Family.COLUMNS, "TypicalTestors", "Murakami and Uno, 2014"),
+        Method("list", Family.RULES, "RuleList", "tabsift's own"),
         Method("irbasir", Family.RULES, "IRBASIR", "Filiberto et al., 2011", reconstructed=True),
         Method("irbasirred", Family.RULES, "IRBASIRRED", _REDUCT_PAPER, reconstructed=True),
         Method("lem2", Family.RULES, "LEM2", "Grzymala-Busse, 1992"),

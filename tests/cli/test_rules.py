@@ -43,7 +43,7 @@ def test_rules_then_predict_and_sql_agree(method, new):
     assert found["n_rules"] == len(found["rules"]) > 1 and found["held_out"] is None
     result = run("predict m.json new.csv --json --output out.csv")
     answers, written = json.loads(result.stdout), pd.read_csv("out.csv")
-    assert "'credit_history' (2 rows)" in result.stderr
+    assert ("'credit_history' (2 rows)" in result.stderr) == ("credit_history" in found["columns"])
     assert list(written.columns) == [*new.columns, "prediction", "probability", "rule", "match", "reason"]
     assert written["prediction"].tolist() == answers["predictions"]
     for number, label in zip(answers["rules"], answers["predictions"], strict=True):
@@ -58,9 +58,10 @@ def test_rules_then_predict_and_sql_agree(method, new):
 def test_printed_rules_are_aligned_and_measured():
     header, *lines = run("rules loans.csv --model m.json").stdout.splitlines()
     rules = lines[: lines.index("")]
-    assert header.split() == ["Rule", "decision", "Rows", "Coverage", "Confidence", "When"]
-    assert {line.rindex("%") for line in rules} == {header.index("When") - 3}
-    assert rules[-1].endswith("otherwise") and any("credit_history = " in line for line in rules)
+    assert header.split() == ["Rule", "decision", "Rows", "Rate", "95%", "interval", "Lift", "When"]
+    assert {line.rindex("%") for line in rules} == {header.index("Lift") - 3}
+    assert any("a guess gets" in line and "gradient boosting" in line for line in lines)
+    assert rules[-1].endswith("otherwise") and any("credit_score" in line for line in rules)
     assert any(line.startswith("Held-out accuracy: ") for line in lines)
     shown = run("predict m.json loans.csv")
     assert "SYN-000200" in shown.stdout and "rule 1: if " in shown.stdout and "of 197 rows" in shown.stderr
@@ -134,7 +135,9 @@ def test_control_characters_stay_text():
     ("line", "message"),
     [
         ("rules loans.csv --method lem", "Did you mean 'lem2'"),
-        ("rules loans.csv --param confidence=2", "confidence must be"),
+        ("rules loans.csv --method c45 --param confidence=2", "confidence must be"),
+        ("rules loans.csv --param condition_cost=2", "--method c45 --param simplify=true"),
+        ("rules loans.csv --method c45 --max-rules 3", "no parameter 'max_rules'"),
         ("rules loans.csv --model m.json", "already exists"),
         ("rules loans.csv --model x --sql x", "name of its own"),
         ("rules loans.csv --sql loans.csv --force", "name of its own"),

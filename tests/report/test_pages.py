@@ -90,19 +90,23 @@ def test_the_select_page_of_a_numeric_target_follows_the_dark_theme(loans, run, 
     assert (light, page.eval_on_selector("svg text", fill)) == ("rgb(90, 101, 115)", "rgb(163, 174, 187)")
 
 
-@pytest.mark.parametrize("method", ["c45", "irbasir"])
+@pytest.mark.parametrize("method", ["c45", "list"])
 def test_the_rules_page_agrees_with_the_command(loans, run, visit, method):
     said = json.loads(run(f"rules loans.csv --method {method} --report rules.html --json").stdout)
     page = visit("rules.html")
-    assert f"{said['accuracy']:.1%}" in page.text_content("h1")
+    score = f"{said['accuracy']:.1%}" if method == "c45" else f"{said['held_out']['auc']['value']:.3f}"
+    assert score in page.text_content("h1") and "Gradient boosting" in page.text_content(".scores")
     shown = [(when, label) for _, when, label, *_ in rows_of(page, ".rules tbody")]
-    assert shown == [(" and ".join(rule["conditions"]), rule["class"]) for rule in said["rules"]]
+    assert shown == [
+        (" and ".join(rule["conditions"]) or "otherwise", rule["class"]) for rule in said["rules"]
+    ]
     counts = [[int(cell.replace("·", "0")) for cell in row[1:]] for row in rows_of(page, ".confusion")[2:]]
     assert counts == said["held_out"]["confusion"]
     assert page.text_content(".bars th") in said["columns"]
-    assert page.locator(".rules tbody tr:visible").count() == 10
-    page.click(".unfold summary")
     assert page.locator(".rules tbody tr:visible").count() == said["n_rules"]
+    assert page.locator(".doubt").count() == sum(bool(rule["warning"]) for rule in said["rules"])
+    page.get_by_label(label := said["rules"][0]["class"], exact=True).check()
+    assert page.locator(".rules tbody tr:visible").count() == [r["class"] for r in said["rules"]].count(label)
 
 
 def test_a_study_folder_has_the_report_and_latex(loans, run, visit):

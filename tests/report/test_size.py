@@ -18,7 +18,8 @@ from tabsift.rules.conditions import Interval
 from tabsift.rules.ruleset import Rule
 from tabsift.runtime.context import Context
 from tabsift.table import Column, Kind, Schema, Selection, Table, Target, Task
-from tabsift.workflows.explaining import HeldOut, RuleCheck
+from tabsift.workflows.explaining import RuleCheck
+from tabsift.workflows.rule_check import HeldOut
 from tabsift.workflows.selecting import SelectResult
 
 
@@ -84,8 +85,8 @@ def test_thousands_of_long_rules_on_a_thousand_classes():
     conditions = tuple(Interval(column, high=1.0) for column in range(40))
     model.rules_.rules = tuple(Rule(conditions, at % 1000, at, at, 5000) for at in range(5000))
     score = Scores(accuracy=Estimate(0.5, 0.1), balanced_accuracy=Estimate(0.5, 0.1))
-    held_out = HeldOut("a holdout", score, 0.1, np.ones((1000, 1000), dtype=int), None)
-    html = checked_rules_page(RuleCheck(model, 1000, None, held_out)).render()
+    held_out = HeldOut("a holdout", score, score, confusion=np.ones((1000, 1000), dtype=int))
+    html = checked_rules_page(RuleCheck(model, held_out=held_out)).render()
     assert "of 5,000 rules" in small(html)
     assert '<th scope="row">5000</th>' in html
     assert "10 more conditions" in html

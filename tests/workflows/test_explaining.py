@@ -3,11 +3,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tabsift import C45, LEM2, make_loans
+from tabsift import C45, LEM2, RuleList, make_loans
 from tabsift.evaluation import Yardstick
 from tabsift.runtime.context import Context
-from tabsift.table import Selection, learn_table
-from tabsift.workflows import explaining
+from tabsift.table import learn_table
+from tabsift.workflows import cleaning, explaining
 from tabsift.workflows.explaining import build_learner, learn_rules
 
 
@@ -15,9 +15,8 @@ def loans(n_rows):
     return learn_table(*make_loans(n_rows)[:2])
 
 
-def test_only_the_default_is_simplified():
-    assert build_learner().simplify
-    assert not build_learner(parameters={"simplify": False}).simplify
+def test_the_default_is_the_short_list():
+    assert type(build_learner()) is RuleList
     assert build_learner("c45").get_params() == C45().get_params()
 
 
@@ -30,25 +29,41 @@ def test_rules_that_memorise_noise_score_no_better_than_chance():
     assert confusion.sum(axis=1).tolist() == [150, 150]
     assert result.held_out.score.accuracy.value == pytest.approx(confusion.trace() / 300)
     assert result.held_out.score.accuracy.value < 0.6
+    assert result.warnings.count("few rows") > 10 and result.held_out.fragile_accuracy < 0.6
+    assert "do not rely on them" in result.held_out.sentences[-1]
 
 
-def test_cleaning_is_redone_in_each_fold_and_said_to_hurt(monkeypatch):
+@pytest.mark.parametrize("helps", [True, False])
+def test_cleaning_is_redone_in_each_fold_if_it_is_done_at_all(monkeypatch, helps):
     audited = []
 
-    def flag_a_class(table, context, seed):
+    def flag_every_tenth(table, context, seed):
         audited.append(table.n_rows)
-        flagged = table.labels == table.class_counts.argmax()
-        return SimpleNamespace(
-            flagged=flagged, cleaned=Selection.of(np.flatnonzero(~flagged), range(table.n_columns))
-        )
+        return SimpleNamespace(table=table, flagged=np.arange(table.n_rows) % 10 == 0)
 
-    monkeypatch.setattr(explaining, "audit_table", flag_a_class)
-    table = loans(400)
-    result = learn_rules(table, Yardstick(C45()), Context(), clean=True)
-    assert audited == [400] + [320] * 5
-    assert len(result.dropped) == table.class_counts.max()
-    assert result.held_out.confusion.sum() == 400
-    assert "leave the table alone" in result.held_out.sentences[-1]
+    def decide(found, *_):
+        return cleaning.Cleaning(found, np.flatnonzero(found.flagged & helps), None)
+
+    monkeypatch.setattr(explaining, "audit_table", flag_every_tenth)
+    monkeypatch.setattr(cleaning, "clean", decide)
+    result = learn_rules(loans(200), Yardstick(C45()), Context(), clean=True)
+    assert audited == [200] + [160] * 5 * helps
+    assert result.model.rules_.class_counts.sum() == 200 - 20 * helps
+    assert result.held_out.confusion.sum() == 200
+
+
+class Erratic(C45):
+    """Memorises a table of 300 rows, and learns nothing from fewer."""
+
+    def _induce(self, table, context):
+        return (LEM2() if table.n_rows == 300 else C45(min_leaf=300)).learn(table, context).rules_
+
+
+def test_a_score_is_never_shown_beside_rules_unlike_those_that_earned_it():
+    table, context = learn_table(np.random.default_rng(0).random((300, 3)), np.arange(300) % 2), Context()
+    result = learn_rules(table, Yardstick(Erratic()), context)
+    assert len(result.model.rules_) == 1 and result.held_out.confusion.sum() == 60
+    assert "unstable" in context.notes[-1]
 
 
 def test_a_tall_table_gets_one_holdout():

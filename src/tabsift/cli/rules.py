@@ -13,6 +13,9 @@ from tabsift.runtime.errors import counted
 
 if TYPE_CHECKING:
     from tabsift.io import ReadOptions
+    from tabsift.report.page import NextStep
+    from tabsift.rules.rated import RatedRules
+    from tabsift.rules.ruleset import RuleSet
     from tabsift.workflows.explaining import RuleCheck
 
 
@@ -21,15 +24,35 @@ if TYPE_CHECKING:
 @click.option(
     "--method",
     metavar="NAME",
-    help="c45, irbasir, irbasirred, lem2, modlem or explore.  [default: c45, simplified to a short list]",
+    help="list, c45, irbasir, irbasirred, lem2, modlem or explore.  [default: list]",
+)
+@click.option(
+    "--max-rules",
+    type=click.IntRange(1),
+    metavar="N",
+    help='The most rules in the list, counting "otherwise". More fit better.  [default: 12]',
 )
 @options.parameters()
 @options.metric
 @options.test
-@click.option("--clean", is_flag=True, help="First drop the rows that the audit flags.")
-@click.option("--no-check", is_flag=True, help="Skip measuring accuracy on held-out rows.")
+@click.option("--clean", is_flag=True, help="First drop the rows that the audit flags, if that helps.")
+@click.option("--no-check", is_flag=True, help="Skip measuring the rules on held-out rows.")
 @options.output_path("--model", "Save the rules for `tabsift predict`.", "FILE.json")
 @options.output_path("--sql", "Write the rules as one SQL CASE expression.", "FILE.sql")
+@click.option(
+    "--dialect",
+    type=click.Choice(["sqlite", "duckdb", "postgres"], case_sensitive=False),
+    default="sqlite",
+    show_default=True,
+    help="The database that --sql is for.",
+)
+@click.option(
+    "--sql-output",
+    type=click.Choice(["prediction", "rate", "rule"]),
+    default="prediction",
+    show_default=True,
+    help="What the SQL of a list gives for each row.",
+)
 @options.report
 @reading_options
 @options.scheduler
@@ -37,6 +60,7 @@ if TYPE_CHECKING:
 def command(
     file: str,
     method: str | None,
+    max_rules: int | None,
     parameters: dict[str, Any],
     metric: str | None,
     test: Path | None,
@@ -44,6 +68,8 @@ def command(
     no_check: bool,
     model: Path | None,
     sql: Path | None,
+    dialect: str,
+    sql_output: str,
     report: Path | None,
     reading: ReadOptions,
     seed: int,
@@ -62,7 +88,7 @@ def command(
     from tabsift.table.findings import label_findings
     from tabsift.workflows.explaining import build_learner, learn_rules
 
-    learner = build_learner(method, parameters, seed)
+    learner = build_learner(method, parameters | ({"max_rules": max_rules} if max_rules else {}), seed)
     check_outputs({"table": file}, force, model=model, sql=sql, report=report)
     source = open_source(file, reading)
     with running(jobs, scheduler, source.findings) as context:
@@ -70,9 +96,10 @@ def command(
         yardstick = Yardstick(learner, metric, test=open_test(test, source, reading, context))
         result = learn_rules(source.table, yardstick, context, clean, not no_check, seed)
     if sql:
+        expression = result.model.to_sql(dialect, sql_output)
         with atomic_output(sql, force) as partial:
-            partial.write_bytes(result.model.to_sql().encode() + b"\n")
-        tell(f"Wrote the SQL to {sql}.")
+            partial.write_bytes(expression.encode() + b"\n")
+        tell(f"Wrote the SQL for {dialect} to {sql}.")
     if model:
         from tabsift.models import save_model
 
@@ -81,44 +108,111 @@ def command(
     if report:
         from tabsift.report import checked_rules_page
 
-        save_report(checked_rules_page(result, context.notes, source.name), report, force)
+        page = checked_rules_page(result, context.notes, source.name)
+        page.method += f" The seed was {seed}."
+        given = [("--method", method), ("--max-rules", max_rules), ("--seed", seed)]
+        given += [("--param", f"{name}={value}") for name, value in parameters.items()]
+        chosen = [str(word) for pair in given if pair[1] for word in pair]
+        page.next_steps = _next_steps(result, model, chosen + ["--clean"] * clean)
+        save_report(page, report, force)
     if as_json:
-        dropped = [] if result.dropped is None else source.positions[result.dropped].tolist()
-        how = {"method": type(learner).__name__.lower(), "parameters": learner.get_params(deep=False)}
-        show_json(how | result.to_dict() | {"dropped": dropped, "notes": context.notes})
+        dropped = source.positions[result.cleaned.dropped].tolist() if result.cleaned else []
+        name = type(learner).__name__.lower().removeprefix("rule")
+        how = {"method": name, "parameters": learner.get_params(deep=False), "dropped": dropped}
+        told = {"notes": context.notes, "findings": [finding.to_dict() for finding in context.findings]}
+        show_json(how | result.to_dict() | told)
     else:
         _show(result)
 
 
+def _next_steps(result: RuleCheck, saved: Path | None, chosen: list[str]) -> list[NextStep]:
+    """`chosen` are the options that give these rules again."""
+    import shlex
+
+    from tabsift.cli.provenance import same_table
+    from tabsift.report.page import NextStep
+
+    predict = shlex.join(["tabsift", "predict", saved.name if saved else "rules.json", "new.csv"])
+    if not saved:
+        predict = f"{same_table('rules', *chosen, '--model', 'rules.json')}\n{predict}"
+    steps = [
+        NextStep("Answer new rows, each with its rule.", predict),
+        NextStep(
+            "Run the rules in a database: sqlite, duckdb or postgres.",
+            same_table("rules", *chosen, "--sql", "rules.sql", "--dialect", "postgres"),
+        ),
+    ]
+    most = result.model.get_params().get("max_rules")
+    if len(result.model.rules_) == most:
+        longer = same_table("rules", "--max-rules", str(2 * most))
+        steps.append(NextStep("The list is full. See whether a longer one fits better.", longer))
+    return steps
+
+
 def _show(result: RuleCheck) -> None:
     from tabsift.cli.terminal import show, show_table
+    from tabsift.rules.rated import RatedRules
 
-    rules = result.model.rules_
-    schema = rules.schema
-    rows = [
-        (
-            number,
-            schema.classes[rule.label],
-            f"{round(rule.covered):,}",
-            f"{rule.coverage:.1%}",
-            f"{rule.confidence:.1%}" if rule.covered else "-",
-            rules.premise(rule),
-        )
-        for number, rule in enumerate(rules, start=1)
-    ]
+    rules, held_out = result.model.rules_, result.held_out
+    header, rows, meaning = _rates(rules) if isinstance(rules, RatedRules) else _counts(rules)
     # The conditions come last, so that a long one puts nothing else out of line.
-    show_table(["Rule", schema.target.name, "Rows", "Coverage", "Confidence", "When"], rows, align="><>>>")
+    lines = [
+        (at + 1, *row, rules.premise(rules[at]) + (f"  [{warning}]" if warning else ""))
+        for at, (row, warning) in enumerate(zip(rows, result.warnings, strict=True))
+    ]
+    align = ">" + "<" * (not rules.is_numeric)
+    show_table(["Rule", *header, "When"], lines, align=align.ljust(len(header) + 1, ">"))
     show()
-    for line in rules.legend:
+    for line in (*rules.legend, meaning):
         show(line)
-    show("In the training rows, coverage is a rule's share of its class; confidence, how often it is right.")
+    if held_out and held_out.fragile_accuracy is not None and any(result.warnings):
+        show(f"Rules on few rows were right for {held_out.fragile_accuracy:.0%} of their held-out rows.")
     show()
-    columns = f"{len(rules.columns):,} of {counted(len(schema.columns), 'column')}"
+    columns = f"{len(rules.columns):,} of {counted(len(rules.schema.columns), 'column')}"
     show(
         f"{counted(len(rules), 'rule')} with {counted(rules.n_conditions, 'condition')}, on {columns}.",
         bold=True,
     )
-    if result.dropped is not None:
-        show(f"Cleaning dropped {len(result.dropped):,} of {counted(result.n_rows, 'row')} first.")
-    for position, sentence in enumerate(result.held_out.sentences if result.held_out else ()):
+    if result.cleaned:
+        show(result.cleaned.sentence)
+    for position, sentence in enumerate(held_out.sentences if held_out else ()):
         show(sentence, bold=position == 0)
+
+
+def _counts(rules: RuleSet) -> tuple[list[str], list[list[str]], str]:
+    """The headings and cells of the training figures, and what they mean."""
+    rows = [
+        [
+            str(rules.schema.classes[rule.label]),
+            f"{round(rule.covered):,}",
+            f"{rule.coverage:.1%}",
+            f"{rule.confidence:.1%}" if rule.covered else "-",
+        ]
+        for rule in rules
+    ]
+    meaning = (
+        "In the training rows, coverage is a rule's share of its class; confidence, how often it is right."
+    )
+    return [rules.schema.target.name, "Rows", "Coverage", "Confidence"], rows, meaning
+
+
+def _rates(rules: RatedRules) -> tuple[list[str], list[list[str]], str]:
+    """The same for the figures to expect on new rows."""
+    target, classes = rules.schema.target.name, rules.schema.classes
+    heading = f"Mean {target}" if rules.is_numeric else f"Rate of {classes[rules[0].subject]}"
+    header = [target, "Rows", "Rate" if len(classes) > 2 else heading, "95% interval", "Lift"]
+    rows = [
+        [
+            "" if rules.is_numeric else str(classes[rule.label]),
+            f"{rule.share:.1%}",
+            f"{classes[rule.subject]} {rules.show(rule.rate)}"
+            if len(classes) > 2 and rule.subject != rule.label
+            else rules.show(rule.rate),
+            rules.show_interval(rule),
+            "-" if rule.lift is None else f"{rule.lift:.2f}",
+        ]
+        for rule in rules
+    ]
+    figure, first = "mean" if rules.is_numeric else "rate", int(rules.is_numeric)
+    meaning = f"Each {figure} is what to expect on new rows. Lift is how many times the whole table's it is."
+    return header[first:], [row[first:] for row in rows], meaning

@@ -17,10 +17,10 @@ from tabsift.models.rulesets import read_rules, write_rules
 from tabsift.models.schemas import read_schema, write_schema
 from tabsift.neighbors import KNNClassifier
 from tabsift.registry import METHODS, Family
-from tabsift.rules import RuleLearner
+from tabsift.rules import RuleListRegressor, RuleModel
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
-from tabsift.table import Kind, Selection, Table
+from tabsift.table import Kind, Selection, Table, Task
 
 FORMAT = "tabsift model"
 VERSION = 2
@@ -50,13 +50,13 @@ def save_model(model: Any, path: PathLike, force: bool = False) -> None:
     ...     bool((load_model(path).predict(X) == model.predict(X)).all())
     True
     """
-    if not isinstance(model, RuleLearner | KNNClassifier | SelectedClassifier):
+    if not isinstance(model, RuleModel | KNNClassifier | SelectedClassifier):
         raise InputError(f"Only tabsift's rules and prototypes can be saved, not {type(model).__name__}.")
     if not hasattr(model, "schema_"):
         raise InputError(f"This {type(model).__name__} is not fitted yet. Call its fit() first.")
     source_rows = getattr(model, "source_rows_", None)
     if isinstance(model, SelectedClassifier):
-        if model.encode != "auto" or not isinstance(model.estimator_, RuleLearner | KNNClassifier):
+        if model.encode != "auto" or not isinstance(model.estimator_, RuleModel | KNNClassifier):
             raise InputError(
                 "A SelectedClassifier can be saved only around a KNNClassifier or a rule learner, "
                 "and with encode='auto'."
@@ -96,7 +96,7 @@ def save_prototypes(
     save_model(model, path, force)
 
 
-def load_model(path: PathLike) -> RuleLearner | PrototypeModel:
+def load_model(path: PathLike) -> RuleModel | PrototypeModel:
     """Read a model file, of any version up to this release's.
 
     Parameters
@@ -152,8 +152,9 @@ def checksum(document: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
 
-def _write_learner(model: RuleLearner) -> dict[str, Any]:
-    names = [name for name, method in _RULE_METHODS.items() if method.class_name == type(model).__name__]
+def _write_learner(model: RuleModel) -> dict[str, Any]:
+    class_name = "RuleList" if type(model) is RuleListRegressor else type(model).__name__
+    names = [name for name, method in _RULE_METHODS.items() if method.class_name == class_name]
     if not names:
         raise InputError(f"Only tabsift's own rule learners can be saved, not {type(model).__name__}.")
     given = {
@@ -167,11 +168,14 @@ def _write_learner(model: RuleLearner) -> dict[str, Any]:
     return {"method": names[0], "parameters": parameters, "rules": write_rules(model.rules_)}
 
 
-def _read_model(document: dict[str, Any]) -> RuleLearner | PrototypeModel:
+def _read_model(document: dict[str, Any]) -> RuleModel | PrototypeModel:
     schema = read_schema(document["schema"])
     if document["method"] == "prototypes":
         return read_prototypes(document["prototypes"], schema)
-    model: RuleLearner = _RULE_METHODS[document["method"]].estimator_class()
+    model: RuleModel = _RULE_METHODS[document["method"]].estimator_class()
+    if schema.target.task is Task.NUMBERS:
+        require(document["rules"]["policy"] == "rates", "these rules cannot give numbers")
+        model = RuleListRegressor()
     # The parameters only say how the rules were found, so one that no longer exists is no obstacle.
     known = model.get_params(deep=False).keys() - {"n_jobs"}
     model.set_params(**{name: v for name, v in typed(document["parameters"], dict).items() if name in known})

@@ -17,13 +17,16 @@ from tabsift.models.fields import (
     typed,
     write_cells,
 )
-from tabsift.rules.conditions import Condition, Interval, Similar, Test, Values
+from tabsift.rules.conditions import Condition, Interval, Missing, OtherValues, Similar, Test, Values
 from tabsift.rules.nearest import NearestRules
 from tabsift.rules.ordered import OrderedRules
+from tabsift.rules.rated import RatedRules
+from tabsift.rules.rates import Rates
 from tabsift.rules.ruleset import Rule, RuleSet
 from tabsift.rules.tree import Branch, TreeRules, unseen_value
 from tabsift.rules.voting import VotingRules
-from tabsift.table import Schema
+from tabsift.runtime.arrays import Floats, Ints
+from tabsift.table import Kind, Schema, Task
 
 
 def write_rules(rules: RuleSet) -> dict[str, Any]:
@@ -34,11 +37,14 @@ def write_rules(rules: RuleSet) -> dict[str, Any]:
             "branches": [{"parent": parent, **_write_test(test)} for parent, test in rules.branches],
             "counts": rules.counts.tolist(),
         }
-    if isinstance(rules, OrderedRules):
+    if isinstance(rules, OrderedRules | RatedRules):
         entries = zip(rules, rules.counts.tolist(), strict=True)
         listed = [
             {"conditions": list(map(_write_test, rule.tests)), "counts": counts} for rule, counts in entries
         ]
+        if isinstance(rules, RatedRules):
+            rates = {name: values.tolist() for name, values in vars(rules.rates).items()}
+            return {"policy": "rates", "rules": listed, **rates}
         return {"policy": "list", "rules": listed}
     stored: dict[str, Any] = {"policy": "vote", "class_counts": rules.class_counts.tolist()}
     premises: list[dict[str, Any]]
@@ -56,11 +62,14 @@ def write_rules(rules: RuleSet) -> dict[str, Any]:
 
 
 def read_rules(stored: dict[str, Any], schema: Schema) -> RuleSet:
-    require(stored["policy"] in ("tree", "list", "vote", "nearest"), "the policy is unknown")
+    require(stored["policy"] in ("tree", "list", "rates", "vote", "nearest"), "the policy is unknown")
     if stored["policy"] == "tree":
         return _read_tree(stored, schema)
     if stored["policy"] == "list":
-        return _read_list(typed(stored["rules"], list), schema)
+        return OrderedRules(schema, *_read_list(typed(stored["rules"], list), schema))
+    if stored["policy"] == "rates":
+        premises, counts = _read_list(typed(stored["rules"], list), schema)
+        return RatedRules(schema, premises, counts, _read_rates(stored, schema, *counts.shape))
     class_counts = numbers(stored["class_counts"], len(schema.classes)).astype(np.intp)
     require(class_counts.any(), "no class has a row")
     entries = typed(stored["rules"], list)
@@ -84,12 +93,30 @@ def read_rules(stored: dict[str, Any], schema: Schema) -> RuleSet:
     return NearestRules(schema, map(rule, entries, similar), class_counts)
 
 
-def _read_list(entries: list[Any], schema: Schema) -> OrderedRules:
+def _read_list(entries: list[Any], schema: Schema) -> tuple[list[tuple[Test, ...]], Ints]:
     premises = [tuple(_read_test(test, schema) for test in entry["conditions"]) for entry in entries]
     require(all(premises[:-1]) and not premises[-1], "the list does not end in its one default")
-    counts = np.array([numbers(entry["counts"], len(schema.classes)) for entry in entries]).astype(np.intp)
+    counts = np.array([numbers(entry["counts"], len(schema.classes) or 1) for entry in entries]).astype(
+        np.intp
+    )
     require(counts.any(), "no class has a row")
-    return OrderedRules(schema, premises, counts)
+    return premises, counts
+
+
+def _read_rates(stored: dict[str, Any], schema: Schema, n_rules: int, width: int) -> Rates:
+    def rates(values: Any, size: int) -> Floats:
+        is_mean = schema.target.task is Task.NUMBERS
+        return np.array(
+            [measurement(v, Kind.NUMBER) if is_mean else number(v, 0, 1.001) for v in sized(values, size)]
+        )
+
+    return Rates(
+        numbers(stored["shares"], n_rules),
+        np.array([rates(row, width) for row in sized(stored["estimates"], n_rules)]),
+        np.array([index(subject, width) for subject in sized(stored["subjects"], n_rules)]),
+        np.array([rates(ends, 2) for ends in sized(stored["intervals"], n_rules)]),
+        rates(stored["overall"], width),
+    )
 
 
 def _read_tree(stored: dict[str, Any], schema: Schema) -> TreeRules:
@@ -131,8 +158,13 @@ def _divide_a_column(tests: list[Test], schema: Schema) -> bool:
 
 
 def _write_test(test: Test) -> dict[str, Any]:
-    if isinstance(test, Values):
-        return {"column": test.column, "codes": list(test.codes)}
+    if isinstance(test, Missing):
+        return {"column": test.column, "missing": test.is_missing}
+    if isinstance(test, Values | OtherValues):
+        return {
+            "column": test.column,
+            "codes" if isinstance(test, Values) else "other_than": list(test.codes),
+        }
     bounds = {"above": test.low, "at_most": test.high}
     return {"column": test.column} | {name: bound for name, bound in bounds.items() if math.isfinite(bound)}
 
@@ -140,9 +172,14 @@ def _write_test(test: Test) -> dict[str, Any]:
 def _read_test(stored: dict[str, Any], schema: Schema) -> Test:
     position = index(stored["column"], len(schema.columns))
     column = schema.columns[position]
+    if "missing" in stored:
+        return Missing(position, typed(stored["missing"], bool))
     if column.is_category:
-        require(stored["codes"], "a condition is empty")
-        return Values(position, tuple(index(code, len(column.categories)) for code in stored["codes"]))
+        kind, codes = (
+            (OtherValues, stored["other_than"]) if "other_than" in stored else (Values, stored["codes"])
+        )
+        require(codes, "a condition is empty")
+        return kind(position, tuple(index(code, len(column.categories)) for code in codes))
     require("above" in stored or "at_most" in stored, "a condition is empty")
     low = measurement(stored["above"], column.kind) if "above" in stored else -math.inf
     high = measurement(stored["at_most"], column.kind) if "at_most" in stored else math.inf

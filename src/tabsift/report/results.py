@@ -16,7 +16,7 @@ from tabsift.report.page import Page
 from tabsift.report.rules import checked_rules_page, rules_page
 from tabsift.report.select import select_page, selector_page
 from tabsift.report.study import study_page
-from tabsift.rules import RuleLearner
+from tabsift.rules import RuleModel
 from tabsift.rules.ruleset import RuleSet
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
@@ -68,7 +68,7 @@ def _page(result: Any) -> Page:
             return study_page(result)
         case RuleSet():
             return rules_page(result)
-        case RuleLearner():
+        case RuleModel():
             check_is_fitted(result, "rules_")
             return rules_page(result.rules_, getattr(result, "notes_", ()), type(result).__name__)
         case SelectResult():
@@ -82,7 +82,7 @@ def _page(result: Any) -> Page:
 
 
 def _checked_page(method: Any, X: Any, y: Any) -> Page:
-    if not isinstance(method, Selector | RuleLearner):
+    if not isinstance(method, Selector | RuleModel):
         raise InputError(f"X and y go with a selector or a rule learner, not with a {type(method).__name__}.")
     if isinstance(method, Selector):
         given = method.get_params(deep=False)
@@ -91,6 +91,6 @@ def _checked_page(method: Any, X: Any, y: Any) -> Page:
         return select_page(select(X, y, learner, method=method, **shared))
     method.check_parameters()
     parameters, name = method.get_params(deep=False), type(method).__name__
-    table, context = learn_table(X, y), Context(parameters.get("n_jobs"))
+    table, context = learn_table(X, y, **method._reading()), Context(parameters.get("n_jobs"))
     seed = as_seed(parameters.get("random_state", 0))
     return checked_rules_page(learn_rules(table, Yardstick(method), context, seed=seed), context.notes, name)

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from tabsift.estimators import TableClassifier
+from tabsift.estimators import TableClassifier, TableLearner
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 
 
-class ExplainingClassifier(TableClassifier):
-    """A classifier that names the rule or prototype behind each answer."""
+class Explaining(TableLearner):
+    """A learner that names the rule or prototype behind each answer."""
 
     @abstractmethod
     def columns_read(self) -> Ints:
@@ -30,8 +30,9 @@ class ExplainingClassifier(TableClassifier):
         Returns
         -------
         pandas.DataFrame
-            ``prediction``, its ``probability``, and ``reason``, in words. Rules add ``rule``, numbered from 1
-            as printed and missing where none had a say, and ``match``: ``full``, ``partial`` or ``none``.
+            ``prediction``, for classes its ``probability``, and ``reason``, in words. Rules add ``rule``,
+            numbered from 1 as printed and missing where none had a say, and ``match``: ``full``,
+            ``partial`` or ``none``.
             Prototypes add the nearest ``prototype`` of the class predicted, and the ``distance`` to it.
         """
         explained = self.reasons(self._encode(X), self._context())
@@ -46,3 +47,7 @@ class ExplainingClassifier(TableClassifier):
     def _encode(self, X: Any, columns: Ints | None = None) -> Table:
         check_is_fitted(self, "schema_")
         return self.widened(super()._encode(X, self.columns_read())).take(columns=columns)
+
+
+class ExplainingClassifier(Explaining, TableClassifier):
+    """An explaining learner of classes."""

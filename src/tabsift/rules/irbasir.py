@@ -6,6 +6,7 @@ import numpy as np
 
 from tabsift.columns.reducts import DISCRETISING
 from tabsift.estimators.constraints import Constraint, one_of, whole
+from tabsift.evaluation import Split, holdout, partition
 from tabsift.roughsets import SLACK, DecisionSystem, similarities
 from tabsift.roughsets.weights import WeightLearner
 from tabsift.rules.irbasir_kernel import cover_seeds
@@ -15,7 +16,7 @@ from tabsift.rules.ruleset import RuleSet
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.table import Table
-from tabsift.table.sampling import stratified_sample, validation_splits
+from tabsift.table.sampling import stratified_sample
 
 #: Rows times prototypes times columns in one kernel call: a few milliseconds.
 _BLOCK_TERMS = 1 << 22
@@ -223,9 +224,11 @@ def _validate(
     context: Context,
 ) -> Floats:
     """Held-out accuracy, thresholds by choices of the rules' weights."""
-    if len(thresholds) == len(choices) == 1 or table.n_rows < 2:
+    n_units = table.n_rows if table.rows.units is None else len(np.unique(table.rows.units))
+    if len(thresholds) == len(choices) == 1 or n_units < 2:
         return np.zeros((len(thresholds), len(choices)))
-    splits = validation_splits(table.labels, 5, rng, most_folded=2_000)
+    splits: list[Split] = partition(table, 5, rng) if table.n_rows <= 2_000 else [holdout(table, rng)]
+    row_weights = np.ones(table.n_rows) if table.rows.weights is None else table.rows.weights
 
     def count_right(threshold: float) -> Floats:
         right = np.zeros(len(choices))
@@ -236,11 +239,11 @@ def _validate(
                 held_out = table.take(test[part])
                 for at, choice in enumerate(choices):
                     nearest = similarities(table.schema, choice, held_out.cells, by_column).argmax(axis=1)
-                    right[at] += np.count_nonzero(labels[nearest] == held_out.labels)
+                    right[at] += row_weights[test[part]] @ (labels[nearest] == held_out.labels)
         return right
 
     counts = context.map(count_right, thresholds.tolist(), "Trying thresholds")
-    return np.array(counts) / sum(len(test) for _, test in splits)
+    return np.array(counts) / (sum(row_weights[test].sum() for _, test in splits) or 1)
 
 
 def _first_near_best(accuracies: Floats) -> int:

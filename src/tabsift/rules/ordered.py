@@ -22,7 +22,9 @@ class OrderedRules(RuleSet):
         they give the probabilities.
     """
 
-    policy = "The first rule that matches decides. A missing cell matches no condition."
+    policy = (
+        "The first rule that matches decides, so a rule's figures are for the rows that earlier rules leave."
+    )
 
     def __init__(self, schema: Schema, premises: Iterable[tuple[Test, ...]], counts: Ints) -> None:
         sizes = counts.sum(axis=0)
@@ -39,7 +41,7 @@ class OrderedRules(RuleSet):
     def counted_on(cls, table: Table, premises: Sequence[tuple[Test, ...]]) -> "OrderedRules":
         """The list in which each rule predicts the commonest class of the rows that it takes."""
         counts = np.zeros((len(premises), table.n_classes), dtype=np.intp)
-        np.add.at(counts, (_first_match(premises, table.cells), table.labels), 1)
+        np.add.at(counts, (first_match(premises, table.cells), table.labels), 1)
         return cls(table.schema, premises, counts)
 
     @property
@@ -47,13 +49,14 @@ class OrderedRules(RuleSet):
         return self.n_conditions // 4
 
     def _decide(self, cells: Floats) -> Decisions:
-        rules = _first_match([rule.tests for rule in self], cells)
+        rules = first_match([rule.tests for rule in self], cells)
         return Decisions(
             self.labels[rules], self._probabilities[rules], rules, np.ones(len(cells), dtype=bool)
         )
 
 
-def _first_match(premises: Sequence[Sequence[Test]], cells: Floats) -> Ints:
+def first_match(premises: Sequence[Sequence[Test]], cells: Floats) -> Ints:
+    """The position of the first premise that each row satisfies."""
     by_column = np.asfortranarray(cells)
     first = np.zeros(len(cells), dtype=np.intp)
     for position in reversed(range(len(premises))):

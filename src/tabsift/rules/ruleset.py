@@ -13,7 +13,7 @@ from tabsift.rules.conditions import Condition, Similar, Test
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted
-from tabsift.table import Schema, Table
+from tabsift.table import Schema, Table, Task
 
 #: Stands for a rule's position where no rule had a say.
 NO_RULE = -1
@@ -62,8 +62,8 @@ class Decisions(NamedTuple):
     ----------
     labels
         Each row's label code.
-    probabilities
-        Each row's share of each label code.
+    estimates
+        Each row's probability of each label code, or its number as a single entry.
     rules
         The position of the rule that did most for each answer, or `NO_RULE`.
     exact
@@ -71,7 +71,7 @@ class Decisions(NamedTuple):
     """
 
     labels: Ints
-    probabilities: Floats
+    estimates: Floats
     rules: Ints
     exact: Mask
 
@@ -114,6 +114,10 @@ class RuleSet(Displayed, ABC):
         return np.array(sorted(used), dtype=np.intp)
 
     @property
+    def is_numeric(self) -> bool:
+        return self.schema.target.task is Task.NUMBERS
+
+    @property
     def fallback(self) -> int:
         """The label code of a row on which no rule has a say."""
         return int(np.argmax(self.class_counts))
@@ -128,12 +132,12 @@ class RuleSet(Displayed, ABC):
         conditions = " and ".join(condition.describe(self.schema) for condition in rule.conditions)
         return conditions or ("otherwise" if len(self) > 1 else "always")
 
+    def outcome(self, rule: Rule) -> str:
+        return f"{self.schema.target.name} = {self.schema.classes[rule.label]}"
+
     def describe(self, rule: Rule) -> str:
         """The whole rule in words."""
-        premise, outcome = (
-            self.premise(rule),
-            f"{self.schema.target.name} = {self.schema.classes[rule.label]}",
-        )
+        premise, outcome = self.premise(rule), self.outcome(rule)
         return f"if {premise} then {outcome}" if rule.conditions else f"{premise} {outcome}"
 
     def decide(self, table: Table, context: Context) -> Decisions:
@@ -150,10 +154,12 @@ class RuleSet(Displayed, ABC):
     @abstractmethod
     def _decide(self, cells: Floats) -> Decisions: ...
 
+    def _figures(self, rule: Rule) -> str:
+        return f"coverage {rule.coverage:.0%}, confidence {rule.confidence:.0%}"
+
     def __str__(self) -> str:
         lines = [
-            f"{number:>{len(str(len(self)))}}. {self.describe(rule)}  "
-            f"(coverage {rule.coverage:.0%}, confidence {rule.confidence:.0%})"
+            f"{number:>{len(str(len(self)))}}. {self.describe(rule)}  ({self._figures(rule)})"
             for number, rule in enumerate(self, start=1)
         ]
         return "\n".join([*lines, *self.legend])

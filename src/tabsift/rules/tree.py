@@ -101,4 +101,7 @@ def _in_wholes(shares: Floats) -> Ints:
 
 
 def _as_interval(test: Test) -> Interval:
-    return test if isinstance(test, Interval) else Interval(test.column, test.codes[0] - 1, test.codes[0])
+    if isinstance(test, Values):
+        return Interval(test.column, test.codes[0] - 1, test.codes[0])
+    assert isinstance(test, Interval)
+    return test

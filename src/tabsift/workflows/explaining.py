@@ -1,65 +1,29 @@
-"""Rules for a table, and how well rules learned that way do on rows they never saw."""
+"""Learn rules for a table, and find out how far to trust them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from tabsift.evaluation import Estimate, Fold, Scores, Yardstick
+from tabsift.evaluation import Fold, Folds, Yardstick
 from tabsift.labels import audit_table
-from tabsift.learners import Predictions, train
+from tabsift.learners import takes_weights
 from tabsift.registry import Family, find_method
-from tabsift.rules import RuleLearner
+from tabsift.rules import RuleList, RuleListRegressor, RuleModel
 from tabsift.rules.nearest import NearestRules
-from tabsift.runtime.arrays import Ints
+from tabsift.rules.rated import RatedRule
+from tabsift.rules.reliability import rule_warnings
+from tabsift.rules.ruleset import Rule
 from tabsift.runtime.context import Context
+from tabsift.runtime.errors import InputError, counted
 from tabsift.table import Table
+from tabsift.workflows import cleaning
+from tabsift.workflows.rule_check import FoldRules, HeldOut, score_rules
 
-DEFAULT_METHOD = "c45"
-#: What `tabsift rules` sets when no method is named.
-DEFAULT_PARAMETERS = {"simplify": True}
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Scores on held-out rows, against their given labels.
-
-    Attributes
-    ----------
-    protocol
-        How rows were held out, in words.
-    baseline
-        The accuracy of always answering the commonest training class.
-    confusion
-        Rows by given label code and predicted label code.
-    cleaning_gain
-        With cleaning, its accuracy less that of the same method without, paired row by row.
-    """
-
-    protocol: str
-    score: Scores
-    baseline: float
-    confusion: Ints
-    cleaning_gain: Estimate | None
-
-    @property
-    def sentences(self) -> list[str]:
-        """The conclusion in plain words."""
-        accuracy, balanced = self.score.accuracy, self.score.balanced_accuracy
-        said = [
-            f"Held-out accuracy: {accuracy} ({self.protocol}).",
-            f"Averaged by class: {balanced.value:.1%}. Guessing the commonest class: {self.baseline:.1%}.",
-        ]
-        if (gain := self.cleaning_gain) is not None:
-            without = f"without it, accuracy is {accuracy.value - gain.value:.1%}"
-            if gain.value < -gain.margin:
-                said.append(f"Cleaning hurts: {without}, so leave the table alone.")
-            elif gain.value > gain.margin:
-                said.append(f"Cleaning helps: {without}.")
-            else:
-                said.append(f"Cleaning changes accuracy no more than chance would: {without}.")
-        return said
+#: Models are of different kinds if one has this many times the conditions of the other, and some more.
+_UNLIKE, _SOME_MORE = 3, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,23 +32,29 @@ class RuleCheck:
 
     Attributes
     ----------
-    n_rows
-        The rows of the table, with those dropped.
-    dropped
-        The positions in the table of the rows that cleaning left out, or ``None`` without cleaning.
+    table
+        The rows that it learned from, where they are known.
+    cleaned
+        What became of the rows that the audit flagged, if it was asked.
     """
 
-    model: RuleLearner
-    n_rows: int
-    dropped: Ints | None
-    held_out: HeldOut | None
+    model: RuleModel
+    table: Table | None = None
+    cleaned: cleaning.Cleaning | None = None
+    held_out: HeldOut | None = None
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """For each rule, why not to trust it, or nothing."""
+        return rule_warnings(self.model.rules_, self.table)
 
     def to_dict(self) -> dict[str, Any]:
         rules, held_out = self.model.rules_, self.held_out
-        schema = rules.schema
+        schema, verdict = rules.schema, self.cleaned and self.cleaned.verdict
         weights = rules.weights.tolist() if isinstance(rules, NearestRules) else None
         return {
             "target": schema.target.name,
+            "task": schema.target.task,
             "classes": schema.classes,
             "n_rules": len(rules),
             "n_conditions": rules.n_conditions,
@@ -92,37 +62,39 @@ class RuleCheck:
             "weights": weights and dict(zip(schema.names, weights, strict=True)),
             "legend": rules.legend,
             "rules": [
-                {
-                    "rule": number,
-                    "conditions": [condition.describe(schema) for condition in rule.conditions],
-                    "class": schema.classes[rule.label],
-                    "covered": rule.covered,
-                    "coverage": rule.coverage,
-                    "confidence": rule.confidence,
-                }
-                for number, rule in enumerate(rules, start=1)
+                {"rule": at + 1, **self._described(rule), "warning": self.warnings[at] or None}
+                for at, rule in enumerate(rules)
             ],
-            "dropped": self.dropped,
-            "accuracy": held_out and held_out.score.accuracy.value,
-            "held_out": held_out
-            and {
-                "protocol": held_out.protocol,
-                "accuracy": held_out.score.accuracy.to_dict(),
-                "balanced_accuracy": held_out.score.balanced_accuracy.to_dict(),
-                "baseline": held_out.baseline,
-                "cleaning_gain": held_out.cleaning_gain and held_out.cleaning_gain.to_dict(),
-                "confusion": held_out.confusion,
-            },
+            "accuracy": held_out.score.accuracy.value if held_out and not rules.is_numeric else None,
+            "held_out": held_out and held_out.to_dict(verdict.gain.get("accuracy") if verdict else None),
         }
+
+    def _described(self, rule: Rule) -> dict[str, Any]:
+        rules = self.model.rules_
+        classes = rules.schema.classes
+        said: dict[str, Any] = {
+            "conditions": [condition.describe(rules.schema) for condition in rule.conditions],
+            "covered": rule.covered,
+        }
+        if not rules.is_numeric:
+            said |= {"class": classes[rule.label], "coverage": rule.coverage, "confidence": rule.confidence}
+        if isinstance(rule, RatedRule):
+            rate = (
+                {"mean": rule.rate}
+                if rules.is_numeric
+                else {"rate_of": classes[rule.subject], "rate": rule.rate}
+            )
+            said |= {"share": rule.share, **rate, "interval": rule.interval, "lift": rule.lift}
+        return said
 
 
 def build_learner(
     method: str | None = None, parameters: dict[str, Any] | None = None, seed: int = 0
-) -> RuleLearner:
-    """The rule learner of this name, or with none the default: C4.5, simplified to a list."""
-    preset = DEFAULT_PARAMETERS if method is None else {}
-    chosen = find_method(DEFAULT_METHOD if method is None else method, Family.RULES)
-    return chosen.build(preset | (parameters or {}), seed)
+) -> RuleModel:
+    """The rule learner of this name, or with none the short list."""
+    if method is None and {"simplify", "condition_cost", "confidence", "min_leaf"} & set(parameters or ()):
+        raise InputError("That parameter is one of C4.5's. Add --method c45 --param simplify=true.")
+    return find_method(method or "list", Family.RULES).build(parameters, seed)
 
 
 def learn_rules(
@@ -133,31 +105,57 @@ def learn_rules(
     check: bool = True,
     seed: int = 0,
 ) -> RuleCheck:
-    """Fit a copy of the yardstick's learner, with `clean` on the rows that the audit does not flag.
+    """Fit a copy of the yardstick's learner. With `clean`, drop the flagged rows first if that helps.
 
     With `check`, all this, audit too, is redone inside each fold and scored on its held-out rows.
     """
+    learner, table = _suited(yardstick.learner, table), table.without_text()
+    yardstick = Yardstick(learner, yardstick.scoring, yardstick.cv, yardstick.test)
     yardstick.metric(table)
-    flagged = audit_table(table, context, seed).flagged if clean else None
-    model = clone(yardstick.learner).learn(table if flagged is None else table.take(~flagged), context)
-    held_out = _hold_out(table, yardstick, context, clean, seed) if check else None
-    return RuleCheck(model, table.n_rows, None if flagged is None else np.flatnonzero(flagged), held_out)
-
-
-def _hold_out(table: Table, yardstick: Yardstick, context: Context, clean: bool, seed: int) -> HeldOut:
-    folds = yardstick.folds(table, seed)
-
-    def predict(fold: Fold, cleaned: bool) -> Predictions:
-        aside = context.aside()
-        kept = audit_table(fold.train, aside, seed).cleaned if cleaned else fold.train.everything
-        return train(yardstick.learner, fold.train, kept, aside).predict(fold.test, aside)
-
-    plain = folds.predict(lambda fold: predict(fold, False), context, "Checking on held-out rows")
-    result = (
-        folds.predict(lambda fold: predict(fold, True), context, "Checking the cleaning") if clean else plain
+    if table.rows.weights is not None and not takes_weights(learner):
+        context.note(
+            f"The weights count in every held-out score, but {type(learner).__name__} learns without them."
+        )
+    cleaned = (
+        cleaning.clean(audit_table(table, context, seed), yardstick, context, seed, check) if clean else None
     )
-    verdict = yardstick.verdict(folds, plain, result, plain)
-    confusion = np.zeros((table.n_classes, table.n_classes), dtype=np.intp)
-    np.add.at(confusion, (folds.truth.y, result.values), 1)
-    gain = verdict.gain.accuracy if clean else None
-    return HeldOut(folds.description, verdict.result, verdict.guess.accuracy.value, confusion, gain)
+    is_cleaned = cleaned is not None and len(cleaned.dropped) > 0
+    known = table.take(cleaned.kept.rows) if cleaned else table
+    model = clone(learner).learn(known, context)
+    if not check:
+        return RuleCheck(model, known, cleaned)
+
+    def learn_fold(fold: Fold) -> FoldRules:
+        aside = context.aside()
+        if fold.train is table:
+            return FoldRules.of(model, fold, aside)
+        rows = fold.train.take(~audit_table(fold.train, aside, seed).flagged) if is_cleaned else fold.train
+        return FoldRules.of(clone(learner).learn(rows, aside), fold, aside)
+
+    folds = yardstick.folds(table, seed)
+    found = folds.map(learn_fold, context, "Checking on held-out rows")
+    middling = int(np.argsort([fold.model.rules_.n_conditions for fold in found])[len(found) // 2])
+    if _are_unlike(model, found[middling].model):
+        # The folds' score would say nothing of these rules, so give rules that have a score of their own.
+        known, scored = folds[middling].train, found[middling].model
+        context.note(
+            f"The method is unstable on this table: all rows give {counted(len(model.rules_), 'rule')}, and "
+            f"{known.n_rows:,} of them give {len(scored.rules_):,}. "
+            "These are the latter, since only they were checked."
+        )
+        split, model, found = folds.splits[middling], scored, [found[middling]]
+        folds = Folds(table, [split], f"a holdout of {counted(len(split.test), 'row')}")
+    return RuleCheck(model, known, cleaned, score_rules(folds, found, yardstick, context, seed))
+
+
+def _suited(learner: RuleModel, table: Table) -> RuleModel:
+    if table.is_numeric and type(learner) is RuleList:
+        return RuleListRegressor(**learner.get_params())
+    if not isinstance(learner, RuleListRegressor):
+        table.require_classes(type(learner).__name__)
+    return learner
+
+
+def _are_unlike(one: RuleModel, other: RuleModel) -> bool:
+    fewer, more = sorted((one.rules_.n_conditions, other.rules_.n_conditions))
+    return more > _UNLIKE * fewer + _SOME_MORE

@@ -1,0 +1,113 @@
+"""A decision list in which each rule gives a rate or a mean, with an interval."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tabsift.evaluation import Estimate
+from tabsift.rules.conditions import Test
+from tabsift.rules.ordered import OrderedRules, first_match
+from tabsift.rules.rates import Rates, measure_rates
+from tabsift.rules.ruleset import Decisions, Rule, RuleSet
+from tabsift.runtime.arrays import Floats, Ints
+from tabsift.table import Schema, Table
+
+
+@dataclass(frozen=True)
+class RatedRule(Rule):
+    """A rule with the figures to expect on new rows that no earlier rule takes.
+
+    Attributes
+    ----------
+    share
+        Of the rows, by weight.
+    subject
+        The label code that the rate is of. It need not be the rule's answer, since a rare class can be
+        far commoner here than elsewhere and still no majority.
+    rate, interval
+        That class's probability, or the mean of a numeric target, and the ends of its 95% interval.
+    lift
+        The rate as a multiple of the whole table's, or ``None`` where that has no meaning.
+    """
+
+    share: float
+    subject: int
+    rate: float
+    interval: tuple[float, float]
+    lift: float | None
+
+
+class RatedRules(RuleSet):
+    """Rules that are tried in order, for classes or numbers. The last has no condition.
+
+    Parameters
+    ----------
+    counts
+        The training rows that each rule takes, by label code. A numeric target counts as one class.
+    """
+
+    policy = OrderedRules.policy
+
+    def __init__(
+        self, schema: Schema, premises: Sequence[tuple[Test, ...]], counts: Ints, rates: Rates
+    ) -> None:
+        self.counts, self.rates, sizes = counts, rates, counts.sum(axis=0)
+        self.labels = rates.estimates.round(12).argmax(axis=1)
+        has_lift = (rates.estimates >= 0).all()
+
+        def rated(at: int) -> RatedRule:
+            label, subject = int(self.labels[at]), int(rates.subjects[at])
+            rate, overall = float(rates.estimates[at, subject]), float(rates.overall[subject])
+            low, high = rates.intervals[at].tolist()
+            trained = int(counts[at].sum()), int(counts[at, label]), int(sizes[label])
+            lift = rate / overall if has_lift and overall > 0 else None
+            return RatedRule(
+                premises[at], label, *trained, float(rates.shares[at]), subject, rate, (low, high), lift
+            )
+
+        self.rated = tuple(map(rated, range(len(premises))))
+        super().__init__(schema, self.rated, sizes)
+
+    @classmethod
+    def measured_on(
+        cls, table: Table, premises: Sequence[tuple[Test, ...]], chosen_on: float
+    ) -> "RatedRules":
+        """The list with this table's figures, of whose rows the share `chosen_on` chose the premises."""
+        segments, width = first_match(premises, table.cells), max(1, table.n_classes)
+        places = segments if table.is_numeric else segments * width + table.y
+        counts = np.bincount(places, minlength=len(premises) * width).reshape(-1, width)
+        return cls(table.schema, premises, counts, measure_rates(table, segments, len(premises), chosen_on))
+
+    def __iter__(self) -> Iterator[RatedRule]:
+        return iter(self.rated)
+
+    def __getitem__(self, position: int) -> RatedRule:
+        return self.rated[position]
+
+    def show(self, rate: float) -> str:
+        """A rate as a percentage, or a mean to as many places as tell the rules apart."""
+        if not self.is_numeric:
+            return f"{rate:.2%}" if 0 < rate < 0.001 or 0.999 < rate < 1 else f"{rate:.1%}"
+        return Estimate(float(np.ptp(self.rates.intervals)), 0.0).show(rate)
+
+    def show_interval(self, rule: RatedRule) -> str:
+        return " to ".join(map(self.show, rule.interval))
+
+    def outcome(self, rule: Rule) -> str:
+        assert isinstance(rule, RatedRule)
+        if self.is_numeric:
+            return f"{self.schema.target.name} is about {self.show(rule.rate)}"
+        if rule.subject == rule.label:
+            return super().outcome(rule)
+        return f"{super().outcome(rule)}, with {self.show(rule.rate)} {self.schema.classes[rule.subject]}"
+
+    def _figures(self, rule: Rule) -> str:
+        assert isinstance(rule, RatedRule)
+        rate = "mean" if self.is_numeric else f"{self.schema.classes[rule.subject]} {self.show(rule.rate)},"
+        return f"{rule.share:.1%} of rows; {rate} from {self.show_interval(rule)}"
+
+    def _decide(self, cells: Floats) -> Decisions:
+        rules = first_match([rule.tests for rule in self], cells)
+        estimates, exact = self.rates.estimates[rules], np.ones(len(cells), dtype=bool)
+        return Decisions(self.labels[rules], estimates, rules, exact)
