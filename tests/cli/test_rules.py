@@ -114,7 +114,7 @@ def test_predict_needs_only_the_columns_read_and_doubts_other_units(export):
     result = run("predict m.json same.csv --json")
     assert json.loads(result.stdout)["predictions"] == labels and "units" not in result.stderr
     rows.assign(rate=100 * rows["rate"]).to_csv("points.csv", index=False)
-    assert "check the units: 'rate' (0% to 19%)" in run("predict m.json points.csv").stderr
+    assert "'rate' is written without a unit" in run("predict m.json points.csv", code=2).stderr
     rows[["since", "paid"]].to_csv("few.csv", index=False)
     assert "1 column that the model needs: 'rate'." in run("predict m.json few.csv", code=2).stderr
 

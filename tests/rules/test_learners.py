@@ -1,5 +1,6 @@
 """What holds for every rule learner."""
 
+import re
 from itertools import permutations
 
 import numpy as np
@@ -11,7 +12,7 @@ from tabsift import C45, make_loans
 from tabsift.rules import ruleset
 from tabsift.rules.conditions import Interval, Similar, Values, merged
 from tabsift.table import learn_table
-from tests.rule_cases import every_learner, hostile_frame, new_rows
+from tests.rule_cases import LEARNERS, every_learner, hostile_frame, new_rows
 from tests.tables import awkward_frame
 
 
@@ -27,14 +28,15 @@ def test_explanations_agree_with_predictions(learner, monkeypatch):
     np.testing.assert_allclose(explained["probability"], probabilities.max(axis=1))
     named = explained.dropna(subset="rule")
     assert len(named) > len(rows) / 2
-    printed = str(model.rules_).split("(coverage")
+    printed = re.split(r"\(coverage|% of rows", str(model.rules_))
     for label, number, reason in named[["prediction", "rule", "reason"]].itertuples(index=False):
         assert model.schema_.classes[model.rules_[number - 1].label] == label
         assert f"{number}. {reason}" in printed[number - 1]
     assert model.explain(rows[:0]).empty
 
 
-@every_learner
+# A narrower rule of a RuleList says something new, its rate.
+@pytest.mark.parametrize("learner", [learner for name, learner in LEARNERS.items() if name != "list"])
 @pytest.mark.parametrize("seed", range(3))
 def test_no_rule_is_subsumed_by_another_of_its_class(learner, seed):
     rules = [rule for rule in clone(learner).fit(*awkward_frame(seed, 200)).rules_ if rule.conditions]
