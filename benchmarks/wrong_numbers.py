@@ -28,7 +28,8 @@ MOST_ROWS = 6_000
 
 def tables(folder, chosen, most_rows, seed=0):
     """Name, features, target and any true target of the tables in the folder's ``tables.json``."""
-    for entry in filter(chosen, json.loads((folder / "tables.json").read_text())):
+    listed = json.loads((folder / "tables.json").read_text())
+    for entry in filter(chosen, ({"name": name, **facts} for name, facts in listed.items())):
         frame = pd.read_parquet(folder / f"{entry['name']}.parquet")
         if len(frame) > most_rows:
             frame = frame.sample(most_rows, random_state=seed, ignore_index=True)
