@@ -113,6 +113,7 @@ def test_dear_houses_are_no_errors_and_ranges_follow_the_spread():
         ("sign", lambda y: -y),
         ("placeholder", lambda y: 0 * y),
         ("placeholder", lambda y: 0 * y + 9999),
+        ("placeholder", lambda y: 0 * y + 12_345),
     ],
 )
 def test_a_slip_is_named_and_undone(slip, spoil):
@@ -128,6 +129,13 @@ def test_a_slip_is_named_and_undone(slip, spoil):
     rows = np.flatnonzero(named)[:1]
     (reason,) = NumberExplainer(table, found).explain(rows, found.rivals[rows], Context())
     assert slip in str(reason) and reason.low in str(reason) and len(reason.similar) == 5
+
+
+def test_many_slips_on_one_side_do_not_pass_for_skew():
+    X, truth = houses()
+    wrong = np.arange(len(truth)) % 7 == 0
+    _, found = assess(X, np.where(wrong, truth * 2.54, truth))
+    assert found.flagged[wrong].mean() > 0.85 and found.flagged[~wrong].mean() < 0.01
 
 
 def test_swapped_values_rank_first_and_get_no_slip():

@@ -75,10 +75,13 @@ def excerpt(text: str) -> str:
 
 
 class SimilarTexts:
-    """Finds the rows whose text in one column is nearest by the cosine of TF-IDF, outside a row's unit."""
+    """Finds the rows whose text in one column is nearest by the cosine of TF-IDF, outside a row's unit.
 
-    def __init__(self, table: Table, column: int) -> None:
-        self.texts = table.texts(column)
+    Among equally near texts, such as one job title, the rows with the nearest of any `levels` come first.
+    """
+
+    def __init__(self, table: Table, column: int, levels: Floats | None = None) -> None:
+        self.texts, self._levels = table.texts(column), levels
         self._units = np.arange(table.n_rows) if table.rows.units is None else table.rows.units
         # Five copies of one row would pass for five witnesses.
         distinct = np.flatnonzero(
@@ -94,6 +97,8 @@ class SimilarTexts:
 
         def search(part: slice) -> Ints:
             cosines = (asked[part] @ self._by_term).toarray()
+            if self._levels is not None:
+                cosines *= 1 - 1e-3 * np.tanh(np.abs(self._levels[rows[part], None] - self._levels[self._rows]))
             cosines[self._units[rows[part], None] == self._units[self._rows]] = 0
             each, found = np.arange(len(cosines)), []
             for _ in range(count):

@@ -19,7 +19,7 @@ from tabsift.runtime.arrays import Floats
 COVERAGE = 0.95
 #: The rows of `Mixture.likelihoods`. Slips and then placeholders follow.
 RIGHT, SWAPPED, WILD, FIRST_SLIP = range(4)
-_DEGREES, _MOST_SKEW = 4, 3.5
+_DEGREES, _MOST_SKEW, _GAP = 4, 3.5, 4.5
 #: A slip can explain only a value that is so many scales from its forecast.
 _ODD = 2.5
 #: The least spread, as a share of the target's own. A smaller error is of no consequence.
@@ -50,8 +50,11 @@ class Skew(NamedTuple):
     @classmethod
     def of(cls, residuals: Floats) -> "Skew":
         """From the outer deciles, which an honest long tail moves and a few mistakes hardly do."""
-        low, median, high = np.quantile(residuals, [0.1, 0.5, 0.9]).tolist()
-        ratio = float(np.clip((high - median + 0.1) / (median - low + 0.1), 1 / _MOST_SKEW, _MOST_SKEW))
+        median = float(np.median(residuals))
+        deciles, quartiles = np.abs(np.quantile(residuals, [[0.1, 0.9], [0.25, 0.75]]) - median) + 0.1
+        # A decile this far beyond its quartile is past a gap, among many mistakes.
+        below, above = quartiles if (deciles > _GAP * quartiles).any() else deciles
+        ratio = float(np.clip(above / below, 1 / _MOST_SKEW, _MOST_SKEW))
         return cls(median, max(1, 1 / ratio), max(1, ratio))
 
     def widths(self, residuals: Floats) -> Floats:

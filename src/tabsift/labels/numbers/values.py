@@ -11,6 +11,8 @@ PLACEHOLDERS = np.array([0, -1, -9, *_NINES, *np.negative(_NINES), 65_535, 2**31
 #: A value in this share of the rows is common in its own right. One in the second share is, if it towers
 #: over all others as a cap does.
 _COMMON_SHARE, _SPIKE_SHARE, _TOWERING = 0.1, 0.02, 4
+#: Among no more values than this, -1 or 0 is one more step of the scale.
+_FEW_VALUES = 30
 
 
 class Survey(NamedTuple):
@@ -54,8 +56,10 @@ def survey(y: Floats) -> Survey:
     is_frequent = counts[first] >= _COMMON_SHARE * len(y)
     is_spike = counts[first] >= max(_SPIKE_SHARE * len(y), _TOWERING * (counts[second] + 1))
     common = float(distinct[first]) if is_spike or (is_frequent and len(y) >= 100) else np.nan
-    ordinary = ~np.isin(y, distinct[is_far | (is_outside & (len(distinct) > 30))]) & (y != common)
+    ordinary = ~np.isin(y, distinct[is_far | (is_outside & (len(distinct) > _FEW_VALUES))]) & (y != common)
     floor = 0.0 if np.sum(y[ordinary] < 0) <= 0.001 * len(y) else -np.inf
-    return Survey(
-        common, bool(is_marker[first] and not is_frequent), distinct[is_marker], ordinary, step, floor
-    )
+    # A frequent 0 is how most targets say "none". A frequent -1 or 999 among many values says "unknown".
+    is_odd = is_marker[first] and distinct[first] != 0 and len(distinct) > _FEW_VALUES
+    doubtful = not np.isnan(common) and bool(is_odd or not is_frequent)
+    is_marker[first] |= doubtful
+    return Survey(common, doubtful, distinct[is_marker], ordinary, step, floor)
