@@ -63,7 +63,7 @@ class TextModel:
 def fit_text(table: Table, context: Context, rng: np.random.Generator) -> tuple[TextModel, Floats]:
     """A model of the text columns, and each row's probabilities from one that saw no row of its unit."""
     columns = np.flatnonzero(table.schema.is_text).tolist()
-    splits = partition(table, 10 if table.n_rows <= 5_000 else 5 if table.n_rows <= 50_000 else 3, rng)
+    splits = partition(table, 10 if table.n_rows <= 20_000 else 5 if table.n_rows <= 50_000 else 3, rng)
     weights = np.ones(table.n_rows) if table.rows.weights is None else table.rows.weights
     readers, logits = {}, np.empty((len(columns), table.n_rows, table.n_classes), np.float32)
     for place, index in enumerate(columns):
