@@ -98,7 +98,9 @@ class SimilarTexts:
         def search(part: slice) -> Ints:
             cosines = (asked[part] @ self._by_term).toarray()
             if self._levels is not None:
-                cosines *= 1 - 1e-3 * np.tanh(np.abs(self._levels[rows[part], None] - self._levels[self._rows]))
+                cosines *= 1 - 1e-3 * np.tanh(
+                    np.abs(self._levels[rows[part], None] - self._levels[self._rows])
+                )
             cosines[self._units[rows[part], None] == self._units[self._rows]] = 0
             each, found = np.arange(len(cosines)), []
             for _ in range(count):

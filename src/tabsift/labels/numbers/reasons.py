@@ -54,7 +54,11 @@ class NumberExplainer:
     def __init__(self, table: Table, assessment: NumberAssessment) -> None:
         self._table, self._assessment, importance = table, assessment, assessment.importance
         text = main_text(table, importance) if importance[table.schema.is_text].sum() > 0.5 else None
-        self._similar = SimilarRows(table, importance) if text is None else SimilarTexts(table, text, assessment.evidence[:, 0])
+        self._similar = (
+            SimilarRows(table, importance)
+            if text is None
+            else SimilarTexts(table, text, assessment.evidence[:, 0])
+        )
 
     def explain(self, rows: Ints, rivals: Floats, context: Context) -> list[Reason]:
         y, positions, found = self._table.y, self._table.rows.positions, self._assessment
