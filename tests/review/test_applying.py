@@ -232,6 +232,7 @@ def test_a_corrected_number_is_read_as_its_spreadsheet_wrote_it():
         (review, "$1,234.50", 1234.5),
         (review, "12,5", 12.5),
         (review, "-3", -3),
+        (review.assign(label=f"{float(review.loc[0, 'label']):,}"), "1,234", 1234),
         (with_commas, "1,234", 1.234),
         (with_commas, "1.234,5", 1234.5),
     ]:

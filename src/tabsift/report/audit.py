@@ -40,7 +40,7 @@ def audit_page(
 ) -> Page:
     """The report, with this queue: by default the suspects, or else the most doubtful rows."""
     page, cases = _page(found, ReviewLines(source, found))
-    page.headline = _headline(found)
+    page.headline, page.lead = _headline(found), _lead(found)
     if verdict is not None:
         page.lead.append(f"Dropping the flagged rows was checked by {verdict.protocol}. {verdict.sentence}")
     listed, spot_checks = queue or rows_to_review(found)
@@ -63,7 +63,11 @@ def served_page(session: Session) -> Page:
     """The page of a review in progress, with its latest decisions ahead of the rows to come."""
     (decided, found), source, saved = session.learned(), session.source, session.path.name
     page, cases = _page(session.first, session.review)
-    page.headline, page.facts = f"Review the labels of {counted(found.table.n_rows, 'row')}", outlook(found)
+    page.headline, page.facts = (
+        f"Review the {_noun(found)}s of {counted(found.table.n_rows, 'row')}",
+        outlook(found),
+    )
+    page.lead = _lead(session.first, is_served=True)
     latest = source.positions.searchsorted(list(decided))[::-1]
     earlier = cases.of(session.first, latest, np.zeros(len(latest), dtype=bool), Context())[::-1]
     shown = [*earlier, *cases.of(found, *found.queue(_QUEUED), Context())]
@@ -104,7 +108,7 @@ def _page(found: Audit, review: ReviewLines) -> tuple[Page, Cases]:
     """All that is the same in a file and on a served page."""
     table, source = found.table, review.source
     subject = subject_of(source.name if source else "", table.schema.target.name)
-    page = Page("audit", subject, lead=_lead(found), facts=outlook(found), notes=list(found.notes))
+    page = Page("audit", subject, facts=outlook(found), notes=list(found.notes))
     page.script, cases = "review.js", Cases(review, found, page)
     page.method = f"Each label was weighed against predictions made without it, with seed {found.seed}."
     page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
@@ -122,23 +126,28 @@ def _page(found: Audit, review: ReviewLines) -> tuple[Page, Cases]:
     return page, cases
 
 
+def _noun(found: Audit) -> str:
+    return "value" if found.table.is_numeric else "label"
+
+
 def _headline(found: Audit) -> str:
-    n_flagged, labels = int(found.flagged.sum()), counted(found.table.n_rows, "label")
+    n_flagged, labels = int(found.flagged.sum()), counted(found.table.n_rows, _noun(found))
     if n_flagged:
         return f"The other columns contradict {n_flagged:,} of {labels}"
     if not found.conclusive:
-        return "The labels cannot be judged from these columns"
+        return f"The {_noun(found)}s cannot be judged from these columns"
     return f"None of the {labels} is {'still ' if found.answers else ''}flagged"
 
 
-def _lead(found: Audit) -> list[str]:
-    if not found.flagged.any():
+def _lead(found: Audit, is_served: bool = False) -> list[str]:
+    if not (found.flagged.any() or is_served):
         lead = ["The queue lists the most doubtful rows all the same, since only a review can settle them."]
         if not found.conclusive:
             lead.insert(0, found.headline)
     else:
         lead = [
-            "A label that the other columns contradict may be a mistake, or a true record of a rare event."
+            f"A {_noun(found)} that the other columns contradict may be a mistake, "
+            "or a true record of a rare event."
         ]
     if found.confusions:
         worst = found.confusions[0]

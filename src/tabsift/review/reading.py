@@ -59,7 +59,7 @@ class Review:
 
     def decisions(self, source: Source, new_classes: bool = False) -> Decisions:
         """The decisions in the order of their lines, for the table that `check_table` has passed."""
-        spelling = spelling_of(source.table, new_classes, self.column("score"))
+        spelling = spelling_of(source.table, new_classes, self.column("score"), self.column("label"))
         decided: dict[int, Decision] = {}
         listed = set()
         for row, y, action, shown, suggested in self.lines(source):

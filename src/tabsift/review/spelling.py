@@ -73,10 +73,14 @@ class ClassSpelling:
 
 
 class NumberSpelling:
-    """The values of a numeric target. The review's `scores` show which decimal mark it was saved with."""
+    """The values of a numeric target.
 
-    def __init__(self, scores: Sequence[str]) -> None:
-        self._mark = "," if any("," in score for score in scores) else "."
+    A saved review's `scores` show its decimal mark, and its `labels` whether it has thousands marks.
+    """
+
+    def __init__(self, scores: Sequence[str], labels: Sequence[str]) -> None:
+        self._mark, other = (",", ".") if any("," in score for score in scores) else (".", ",")
+        self._groups = any(other in label for label in labels)
 
     def label(self, y: float) -> Label:
         return float(y)
@@ -92,7 +96,7 @@ class NumberSpelling:
         under = _numbers(typed)
         if not under:
             raise InputError(f"is to become {typed!r}, which is not a number.")
-        if len(set(under.values())) > 1 and self._mark not in typed:
+        if len(set(under.values())) > 1 and self._mark not in typed and not self._groups:
             first, second = map(category_text, under.values())
             raise InputError(
                 f"is to become {typed!r}, which may mean {first} or {second}. Write it with no thousands "
@@ -115,8 +119,10 @@ class NumberSpelling:
 Spelling: TypeAlias = ClassSpelling | NumberSpelling
 
 
-def spelling_of(table: Table, new_classes: bool = False, scores: Sequence[str] = ()) -> Spelling:
-    return NumberSpelling(scores) if table.is_numeric else ClassSpelling(table, new_classes)
+def spelling_of(
+    table: Table, new_classes: bool = False, scores: Sequence[str] = (), labels: Sequence[str] = ()
+) -> Spelling:
+    return NumberSpelling(scores, labels) if table.is_numeric else ClassSpelling(table, new_classes)
 
 
 def _numbers(typed: str) -> dict[str, float]:

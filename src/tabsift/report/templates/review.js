@@ -5,7 +5,7 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("queue").textContent);
 const { header, classes, served } = data;
 const [ROW, DECISION, LABEL, SUGGESTED, SCORE, REASON, QUOTED] = Array(7).keys();
-const ACTIONS = { keep: "Keep", relabel: classes ? "Relabel" : "Correct", drop: "Drop" };
+const ACTIONS = { keep: "Keep", relabel: classes ? "Relabel" : "Change", drop: "Drop" };
 const [search, menu, list] = ["search", "label", "suspects"].map(byId);
 
 /** By row: `{ decision, label, given, at }`. Labels are spelled as the review file spells them. */
@@ -25,12 +25,15 @@ const plain = (text) => text.replace(/[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2
 const unguarded = (cell) => cell.replace(/^'/, "");
 const compare = new Intl.Collator(undefined, { numeric: true }).compare;
 
+/** A long fraction, cut to so many digits. */
+const rounded = (cell, digits) => (/^-?\d{1,6}\.\d{10,}$/.test(cell) ? `${Number(Number(cell).toPrecision(digits))}` : cell);
+
 function nameOf(spelled) {
-  const name = plain(unguarded(spelled));
+  const name = classes ? plain(unguarded(spelled)) : rounded(plain(spelled), 12);
   return name.length > 80 ? `${name.slice(0, 50)}…${name.slice(-29)}` : name;
 }
 
-const quote = (spelled) => (classes ? `“${nameOf(spelled)}”` : spelled);
+const quote = (spelled) => (classes ? `“${nameOf(spelled)}”` : nameOf(spelled));
 
 function describe(row, choice) {
   if (!choice) return `cleared the decision on row ${row}`;
@@ -47,9 +50,9 @@ function warn(text) {
   Object.assign(byId("unsaved"), { textContent: text, hidden: !text });
 }
 
-/** A typed number in the review's spelling. `mark` is the decimal mark to assume in 1,234 and 1.234. */
-function readNumber(typed, mark = ".") {
-  const text = unguarded(typed.trim()).replace(/[\s'’]/g, "").replace("−", "-");
+/** A typed number in the review's spelling. Under the decimal `mark`, 1,234 is ambiguous unless `groups`. */
+function readNumber(typed, mark = ".", groups = false) {
+  const text = unguarded(typed.normalize("NFKC").trim()).replace(/[\s'’]/g, "").replace("−", "-");
   const under = (point) => {
     const group = point === "." ? "," : ".";
     const form = new RegExp(`^[+-]?(\\d*|[1-9]\\d{0,2}([${group}]\\d{3})+)([${point}]\\d*)?(e[+-]?\\d+)?$`, "i");
@@ -57,7 +60,7 @@ function readNumber(typed, mark = ".") {
   };
   const readings = [...new Set([mark, ".", ","].map(under).filter(Number.isFinite))];
   if (!readings.length) throw new Error(`“${nameOf(typed)}” is not a number.`);
-  if (readings.length > 1 && !text.includes(mark)) {
+  if (readings.length > 1 && !text.includes(mark) && !groups) {
     throw new Error(`“${typed}” may mean ${readings.join(" or ")}. Write it with no thousands mark.`);
   }
   return String(readings[0]);
@@ -288,7 +291,7 @@ function readReview(bytes) {
   if (bytes[0] === 0x50 && bytes[1] === 0x4b) throw new Error("It is a workbook. Save it as CSV first.");
   const decoded = new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
   const text = decoded.includes("\ufffd") ? new TextDecoder("windows-1252").decode(bytes) : decoded;
-  const tidy = (line) => line.map((cell) => cell.trim().toLowerCase());
+  const tidy = (line) => line.map((cell) => cell.normalize("NFKC").trim().toLowerCase());
   const isHeader = (line) => ["row", "decision", "suggested"].every((name) => tidy(line).includes(name));
   const lines = [...",;\t|"].map((separator) => parseCsv(text, separator)).find((parsed) => parsed.some(isHeader));
   if (!lines) throw new Error("It is not a review.");
@@ -301,7 +304,8 @@ function readReview(bytes) {
   const column = (name) => lines.slice(start + 1).map((line) => line[names.indexOf(name)] ?? "");
   const [rows, actions, labels, suggestions, ties] = ["row", "decision", "label", "suggested", names[stamp]].map(column);
   const mark = column("score").some((score) => score.includes(",")) ? "," : ".";
-  const readLabel = (typed) => (classes ? readClass(typed) : typed.trim() ? readNumber(typed, mark) : undefined);
+  const groups = labels.some((label) => label.includes(mark === "," ? "." : ","));
+  const readLabel = (typed) => (classes ? readClass(typed) : /\d/.test(typed) ? readNumber(typed, mark, groups) : undefined);
   const found = new Map();
   tidy(actions).forEach((decision, at) => {
     const row = Number(data.tie ? ties[at].match(/\d+/) : rows[at]);
@@ -406,12 +410,12 @@ function drawItem(one) {
   one.item.title = change;
 }
 
-function drawComparison({ row, line, similar, columns }) {
+function drawComparison({ row, kind, line, similar, columns }) {
   const tr = (name, cells, look = "") => element("tr", look, Object.assign(element("th", "", name), { title: name }), ...cells);
-  const td = (look, cell, tag = "span") => Object.assign(element("td", look, element(tag, "", cell || "–")), { title: cell });
+  const td = (look, cell, tag = "span") => Object.assign(element("td", look, element(tag, "", rounded(cell, 7) || "–")), { title: cell });
   const heads = [element("th", "own", `Row ${row}`), ...similar.map(([other]) => element("th", "", other))];
   const labels = [
-    element("td", "own", element("b", "tag doubted", nameOf(line[LABEL]))),
+    element("td", "own", element("b", kind === "flagged" ? "tag doubted" : "tag", nameOf(line[LABEL]))),
     ...similar.map(([, other, differs]) => element("td", "", element("b", differs && classes ? "tag differs" : "tag", other))),
   ];
   const features = columns.map(([name, points, [own, ...others]]) => {
@@ -427,7 +431,7 @@ function drawComparison({ row, line, similar, columns }) {
 function drawWholeRow({ cells }) {
   const entry = ([name, cell]) => {
     const value = element("dd", "", element(isFound(cell) ? "mark" : "span", "", cell || "–"));
-    return element("div", cell.length > 40 ? "wordy" : "", element("dt", "", name), value);
+    return element("div", cell.length > 24 ? "wordy" : "", element("dt", "", name), value);
   };
   byId("cells").replaceChildren(...cells.map(entry));
   if (cells.some(([, cell]) => isFound(cell))) byId("whole").open = true;
