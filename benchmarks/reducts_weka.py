@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -37,6 +38,9 @@ def smallest_size(system):
 def checks():
     for (name, discretiser), expected in EXPECTED.items():
         table = learn_table(*read_table(EXAMPLES / f"{name}.arff"))
+        # Weka's bins divide the plain range, however heavy a column's tail.
+        columns = tuple(replace(column, stretch=()) for column in table.schema.columns)
+        table = replace(table, schema=replace(table.schema, columns=columns))
         system, sets, _ = QuickReduct(discretiser=discretiser).search(table, Context())
         found = {"certain rows": system.n_certain, "core": len(system.core), "QuickReduct": len(sets[0])}
         for figure, target in expected.items():
