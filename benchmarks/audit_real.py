@@ -117,8 +117,9 @@ def by_ranking(found, size):
     return found.ranking[:size]
 
 
-def by_queue(found, size):
-    return found.queue(size).rows
+def by_score(found, size):
+    """With no spot checks."""
+    return np.argsort(2 * found.answered - found.scores, kind="stable")[:size]
 
 
 def print_with_means(header, rows):
@@ -138,7 +139,7 @@ def review(tables):
     rows = []
     for name, found, truth, wrong, peers in mislabelled(tables):
         fixed = [np.argsort(-peers.get("forest", peers.get("text")), kind="stable"), found.ranking]
-        learned = [reviewing(found, truth, wrong.sum(), pick).answered for pick in (by_ranking, by_queue)]
+        learned = [reviewing(found, truth, wrong.sum(), pick).answered for pick in (by_ranking, by_score)]
         rows.append(
             [
                 name,
@@ -146,13 +147,13 @@ def review(tables):
                 *(wrong[m].mean() for m in learned),
             ]
         )
-    print_with_means(["Errors found", "cleanlab", "First ranking", "Re-ranked", "With spot checks"], rows)
+    print_with_means(["Errors found", "cleanlab", "First ranking", "Re-ranked", "No spot checks"], rows)
 
 
 def noise_rate(tables):
     rows, errors, covered = [], [], []
     for name, found, truth, wrong, _ in mislabelled(tables):
-        ends = [reviewing(found, truth, len(wrong) // 10, pick).progress for pick in (by_queue, by_ranking)]
+        ends = [reviewing(found, truth, len(wrong) // 10, pick).progress for pick in (by_ranking, by_score)]
         errors.append(
             [abs(rate - wrong.mean()) for rate in (found.noise_rate, *(end.noise_rate for end in ends))]
         )
@@ -161,9 +162,7 @@ def noise_rate(tables):
         rows.append([name, f"{wrong.mean():.2f}", f"{found.noise_rate:.2f}", *shown])
     rows.append(["Mean error", "", *np.mean(errors, axis=0)])
     rows.append(["Covered", "", "", *(f"{count} of {len(covered)}" for count in np.sum(covered, axis=0))])
-    print_table(
-        ["Noise rate", "True", "Unreviewed", "A tenth, by the queue", "A tenth, by the ranking"], rows
-    )
+    print_table(["Noise rate", "True", "Unreviewed", "A tenth reviewed", "No spot checks"], rows)
 
 
 def main():

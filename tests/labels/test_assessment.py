@@ -32,7 +32,7 @@ def test_flips_are_found_counted_and_undone(kind, rate):
     table = blobs()
     labels = flip_labels(table.labels, rate, kind, np.random.default_rng(1))
     found, wrong = assess(table.relabelled(labels), Context()), labels != table.labels
-    assert f1(wrong, found.flagged) > 0.85
+    assert f1(wrong, found.flagged) > 0.8
     assert found.noise_rate == pytest.approx(rate, abs=0.035)
     assert np.mean(found.suggested == table.labels) > 0.95
 

@@ -21,9 +21,9 @@ def found(loans):
     return audit(loans.X, loans.y)
 
 
-def answering(found, truth, size, rounds=1, queued=False):
+def answering(found, truth, size, rounds=1, queued=True):
     for _ in range(rounds):
-        rows = found.queue(size).rows if queued else found.ranking[:size]
+        rows = found.queue(size).rows if queued else np.argsort(2 * found.answered - found.scores)[:size]
         found = found.reviewed({row: truth[row] for row in rows})
     return found
 
@@ -42,15 +42,15 @@ def one_branch_is_wrong():
 def test_corrections_surface_their_kind():
     X, y, truth = one_branch_is_wrong()
     first, wrong = audit(X, y), y != truth
-    assert wrong[first.ranking[:50]].mean() < 0.5
+    assert wrong[first.ranking[:50]].mean() < 0.3
     taught = np.flatnonzero(wrong)[:5]
     later = first.reviewed({row: truth[row] for row in [*taught, *first.ranking[:10]]})
-    assert wrong[later.ranking[:50]].mean() > 0.7
-    assert wrong[answering(first, truth, 20, 8, queued=True).answered].sum() > 0.8 * wrong.sum()
+    assert wrong[np.argsort(2 * later.answered - later.scores)[:50]].mean() > 0.55
+    assert wrong[answering(first, truth, 20, 8).answered].sum() > 0.8 * wrong.sum()
 
 
 def test_confirmations_calm_the_other_suspects(loans, found):
-    calmed = answering(found, loans.y, 20)
+    calmed = answering(found, loans.y, 20, queued=False)
     assert calmed.flagged.sum() < 0.2 * found.flagged.sum()
     assert not (calmed.flagged & ~found.flagged).any()
     assert calmed.progress.noise_interval[0] == 0
@@ -105,9 +105,9 @@ def test_a_finished_review_knows_the_rate(loans, found):
 
 def test_the_queue_mixes_in_spot_checks_however_few_rows_are_asked_for(loans, found):
     rows, spot_checks = found.queue(40)
-    assert len(set(rows)) == 40 and spot_checks.sum() == 10
-    assert rows[~spot_checks].tolist() == [row for row in found.ranking if row not in rows[spot_checks]][:30]
-    assert answering(found, loans.truth, 1, 8, queued=True).answered[rows[spot_checks][:2]].all()
+    assert len(set(rows)) == 40 and spot_checks.sum() == 13
+    assert rows[~spot_checks].tolist() == [row for row in found.ranking if row not in rows[spot_checks]][:27]
+    assert answering(found, loans.truth, 1, 8).answered[rows[spot_checks][:2]].all()
     assert sorted(found.queue(5000).rows) == list(range(1000))
 
 

@@ -141,7 +141,7 @@ def command(
         }
         show_json(_as_dict(source, found, queue, context.findings) | done)
     else:
-        _show(found, found.ranking[: min(len(queue.rows), _SHOWN_ROWS if suspects or top is None else top)])
+        _show(found, queue.rows[~queue.spot_checks][: _SHOWN_ROWS if suspects or top is None else top])
         if verdict and found.flagged.any():
             show_verdict(verdict)
         if cleaning:

@@ -4,28 +4,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
-from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment
-from tabsift.labels.classes import LEAST_CLASS, ClassAssessment, assess_classes, check_size, judged_classes
+from tabsift.labels.assessment import Assessment
+from tabsift.labels.classes import LEAST_CLASS, assess_classes, check_size, judged_classes
+from tabsift.labels.leaks import assess_despite, leak_finding
 from tabsift.labels.numbers import assess_numbers
 from tabsift.labels.outside import by_label_code
 from tabsift.labels.result import Audit
 from tabsift.learners import is_regressor
-from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, listing, suggestion
-from tabsift.runtime.findings import Finding
 from tabsift.runtime.seeds import as_seed
 from tabsift.table import Kind, Table, learn_table
 from tabsift.table.findings import reading_findings
 from tabsift.table.leaks import declare_no_leak, find_leaks
 from tabsift.table.roles import Roles
-
-#: The share of the rows that may disagree with a leak for it to pass as a rule.
-_FEW_EXCEPTIONS = 0.05
 
 
 def audit(
@@ -99,18 +94,15 @@ def audit(
     if task is None and (numeric := is_regressor(classifier) if probabilities is None else False) is not None:
         task = "numbers" if numeric else "classes"
     kinds = dict.fromkeys([text] if isinstance(text, str) else text, Kind.TEXT)
-    table = learn_table(
-        X, y, kinds, task=task, roles=Roles(groups, time, sample_weight, copies), reads_text=True
-    )
+    roles = Roles(groups, time, sample_weight, copies)
+    table = declare_no_leak(learn_table(X, y, kinds, task=task, roles=roles, reads_text=True), no_leak)
     for name in sorted(kinds.keys() - table.schema.names):
         raise InputError(
             f"There is no column {name!r} to read as text. {suggestion(name, table.schema.names)}"
         )
     context = Context(n_jobs, client)
     context.report(*reading_findings(table))
-    found = audit_table(
-        declare_no_leak(table, no_leak), context, as_seed(random_state), classifier, probabilities
-    )
+    found = audit_table(table, context, as_seed(random_state), classifier, probabilities)
     return replace(found, index=X.index) if isinstance(X, pd.DataFrame) else found
 
 
@@ -125,53 +117,21 @@ def audit_table(
     check_size(table)
     given = None if probabilities is None else by_label_code(table, probabilities)
 
-    def assess(columns: Ints) -> Assessment:
-        known = table.take(columns=columns)
-        part: Assessment = (
-            assess_numbers(known, context, seed, classifier)
-            if table.is_numeric
-            else assess_classes(known, context, seed, classifier, given)
-        )
-        importance = np.zeros(table.n_columns)
-        importance[columns] = part.importance
-        return replace(part, importance=importance)
+    def assess(part: Table) -> Assessment:
+        if table.is_numeric:
+            return assess_numbers(part, context, seed, classifier)
+        return assess_classes(part, context, seed, classifier, given)
 
-    # A column computed from the target repeats its mistakes. One that defines the target exposes them.
-    leaks, everything = find_leaks(table), np.arange(table.n_columns)
-    echoes = [leak.column for leak in leaks if not leak.defines_target]
-    assessment = assess(np.delete(everything, echoes) if len(echoes) < table.n_columns else everything)
-    effect = "It would vouch for every mistake, so the audit did without it."
-    if given is not None:
+    leaks = find_leaks(table)
+    if given is None:
+        assessment, findings = assess_despite(leaks, table, assess)
+    else:
         effect = "Probabilities from a model that saw it would hide wrong labels."
-    elif table.is_numeric:
-        pass  # The audit of numbers finds a formula by itself.
-    elif definitions := [leak.exceptions for leak in leaks if leak.defines_target]:
-        assessment = _flagging(assessment, np.concatenate(definitions))
-    elif echoes and not assessment.flagged.any() and isinstance(whole := assess(everything), ClassAssessment):
-        # Whichever came first, the column or the label, the few rows on which they differ are suspect.
-        exceptions = np.flatnonzero(whole.posterior[np.arange(table.n_rows), table.labels] < 0.5)
-        if whole.conclusive and 0 < len(exceptions) <= _FEW_EXCEPTIONS * table.n_rows:
-            assessment = _flagging(whole, exceptions)
-            effect = "The other columns contradict no label, so the audit flags those that disagree with it."
-
-    advice = "If it is known before the target is, say so with --no-leak (in Python, no_leak=)."
-    for leak in leaks:
-        words = (
-            ("The audit flags the rows that break this rule.", "")
-            if leak.defines_target and given is None
-            else (effect, advice)
-        )
-        context.report(Finding("leak", leak.description, leak.columns, (), *words))
+        assessment, findings = assess(table), [leak_finding(leak, effect) for leak in leaks]
+    context.report(*findings)
     if not table.is_numeric:
         _note_small_classes(table, context)
     return Audit(table, assessment, [leak.name for leak in leaks], list(context.findings), seed)
-
-
-def _flagging(assessment: Assessment, exceptions: Ints) -> Assessment:
-    """Where a column all but decides the target, its exceptions are the suspects."""
-    flagged = np.isin(np.arange(len(assessment.scores)), exceptions)
-    scores = np.where(flagged, CEILING, FLAGGED_BEYOND * assessment.scores / 2)
-    return replace(assessment, scores=scores, flagged=flagged, conclusive=True)
 
 
 def _note_small_classes(table: Table, context: Context) -> None:

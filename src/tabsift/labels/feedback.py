@@ -17,17 +17,20 @@ from tabsift.labels.similarity import Similarity
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.native_threads import single_native_thread
 
-_RIDGE_PENALTY = 0.15
+#: Before the answers, no row is taken to be safer than this.
+LEAST_CHANCE = 0.01
+_RIDGE_PENALTY = 0.2
 #: Rows times centres, so that learning stays quick on a large table; and the range of the centres' number.
 _MOST_PAIRS = 40_000_000
 _CENTRES = (100, 1_500)
 #: The share of a row's surprise in its first odds, which allows for mistakes that the audit took for chance.
-_SURPRISE = (0.3, 0.1)
+_SURPRISE = 0.15
 #: The priors of the four coefficients. The second and third are logarithms: no answers make a higher score,
 #: or a mistake nearby, speak for a row.
 _PRIOR_MEANS = np.array([0.0, np.log(1.3), np.log(2.0), 0.0])
 _PRIOR_SPREADS = np.array([1.5, 0.7, 0.8, 0.5])
 _IS_POSITIVE = np.array([False, True, True, False])
+#: The error in log-odds of extrapolating to ordinary rows, before any of them is answered.
 _EXTRAPOLATION = 0.8
 _DRAWS = 400
 _AVERAGED_ROWS = 1_000
@@ -98,14 +101,13 @@ class Feedback:
     ridge: Ridge
 
 
-class Learner:
+class FeedbackModel:
     """What all reviews of one audit start from."""
 
     def __init__(self, assessment: Assessment, similarity: Similarity) -> None:
         self.outlook: Outlook = assessment.outlook()
         self._similarity = similarity
-        share = np.interp(assessment.scores.max(), (0.2, 0.95), _SURPRISE)
-        odds = _log_odds((1 - share) * assessment.scores + share * self.outlook.surprise)
+        odds = _log_odds((1 - _SURPRISE) * assessment.scores + _SURPRISE * self.outlook.surprise)
         beyond = _log_odds(self.outlook.surprise) - odds
         # The intercept is the odds of an ordinary row. Mistakes at the top then steepen the slope, and do not
         # lift the many rows that nobody has seen.
@@ -148,7 +150,7 @@ class Learner:
 
 
 def _log_odds(chances: Floats) -> Floats:
-    bounded = 0.01 + 0.98 * chances
+    bounded = LEAST_CHANCE + (1 - 2 * LEAST_CHANCE) * chances
     return np.log(bounded / (1 - bounded))
 
 

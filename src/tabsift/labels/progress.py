@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tabsift.labels.feedback import Answers, Feedback
+from tabsift.labels.feedback import LEAST_CHANCE, Answers, Feedback
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import counted
 
@@ -13,8 +13,10 @@ from tabsift.runtime.errors import counted
 _WORTH_A_LOOK = 0.1
 _NEXT_ROWS = 20
 #: One row in so many is a spot check: while the noise rate's interval is wider than `_KNOWN`, and after.
-_SPOT_CHECK_EVERY = (4, 20)
+_SPOT_CHECK_EVERY = (3, 20)
 _KNOWN = 0.1
+#: Spot checks end after a tenth of the rows, but within these numbers of answers.
+_CHECKED_TURNS = (60, 1_000)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Progress:
     errors_left, errors_left_interval
         The number of wrong rows among the unanswered.
     next_yield
-        The expected share of wrong rows among the next 20 of the ranking.
+        The expected share of wrong rows among the 20 likeliest rows that are left.
     worth_reviewing
         How many unanswered rows have at least one chance in ten of being wrong. At 0, review stops paying.
     """
@@ -49,8 +51,8 @@ class Progress:
         rest, n_rows = np.delete(feedback.chances, answers.rows), len(feedback.chances)
         n_wrong, left = int(answers.wrong.sum()), float(rest.sum())
         draws = np.random.default_rng(0).binomial(len(rest), feedback.rates)
-        # No answer can show that there are mistakes, except by finding one.
-        low = int(min(np.quantile(draws, 0.025), left)) if n_wrong else 0
+        # Only a mistake that was found shows that there are any, and the least chance may well be none.
+        low = int(np.clip(np.quantile(draws, 0.025) - LEAST_CHANCE * len(rest), 0, left)) if n_wrong else 0
         high = int(np.ceil(max(np.quantile(draws, 0.975), left)))
         upcoming = -np.partition(-rest, _NEXT_ROWS)[:_NEXT_ROWS] if len(rest) > _NEXT_ROWS else rest
         return cls(
@@ -91,12 +93,15 @@ class Queue(NamedTuple):
     spot_checks: Mask
 
 
-def make_queue(ranked: Ints, shuffled: Ints, size: int, progress: Progress | None) -> Queue:
+def with_spot_checks(ranked: Ints, shuffled: Ints, progress: Progress | None) -> Queue:
     """Mix two orders of the unanswered rows. The turns count from the first answer, so none is skipped."""
-    is_known = progress is not None and np.ptp(progress.noise_interval) <= _KNOWN
-    turns = 1 + np.arange(min(size, len(ranked))) + (progress.n_reviewed if progress else 0)
-    spot_checks = turns % _SPOT_CHECK_EVERY[bool(is_known)] == 0
-    orders, rows = (iter(ranked), iter(shuffled)), dict[int, None]()
-    for is_spot_check in spot_checks.tolist():
-        rows[next(row for row in orders[is_spot_check] if row not in rows)] = None
-    return Queue(np.fromiter(rows, np.intp), spot_checks)
+    n_reviewed = progress.n_reviewed if progress else 0
+    is_known = progress is not None and bool(np.ptp(progress.noise_interval) <= _KNOWN)
+    last = int(np.clip((n_reviewed + len(ranked)) // 10, *_CHECKED_TURNS))
+    turns = n_reviewed + 1 + np.arange(len(ranked))
+    spot_checks = (turns % _SPOT_CHECK_EVERY[is_known] == 0) & (turns <= last)
+    orders, mixed = (iter(ranked), iter(shuffled)), dict[int, None]()
+    for is_spot_check in spot_checks[turns <= last].tolist():
+        mixed[next(row for row in orders[is_spot_check] if row not in mixed)] = None
+    first = np.fromiter(mixed, np.intp)
+    return Queue(np.append(first, ranked[~np.isin(ranked, first)]), spot_checks)

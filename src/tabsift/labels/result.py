@@ -15,9 +15,9 @@ from tabsift.estimators.display import Displayed
 from tabsift.labels.answers import by_position, encode_answers
 from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment, flag, likeliest_other
 from tabsift.labels.classes import ClassAssessment
-from tabsift.labels.feedback import Answers, Feedback, Learner
+from tabsift.labels.feedback import Answers, Feedback, FeedbackModel
 from tabsift.labels.numbers import NumberAssessment, NumberExplainer
-from tabsift.labels.progress import Progress, Queue, make_queue
+from tabsift.labels.progress import Progress, Queue, with_spot_checks
 from tabsift.labels.reasons import Explainer, Reason
 from tabsift.labels.similarity import Similarity
 from tabsift.labels.wording import TextExplainer, main_text
@@ -195,13 +195,15 @@ class Audit(Displayed):
 
     @cached_property
     def ranking(self) -> Ints:
-        """All rows by falling score, but with the flagged ones first and the answered ones last."""
-        return np.argsort(4 * self.answered - 2 * self.flagged - self.scores, kind="stable")
+        """All rows by falling score. Once there are answers, it is the `queue` and then the answered rows."""
+        if self._review is None:
+            return self._by_score
+        return np.append(self._queue.rows, self._by_score[len(self._queue.rows) :])
 
     @property
     def suspects(self) -> Ints:
         """The flagged rows, by falling score."""
-        return self.ranking[: self.flagged.sum()]
+        return self._by_score[: self.flagged.sum()]
 
     @property
     def cleaned(self) -> Selection:
@@ -260,20 +262,20 @@ class Audit(Displayed):
             return self
         first, (encoded, given) = self._first, encode_answers(self.table, merged)
         return replace(
-            first, answers=merged, _review=_Review(first, encoded, given, first._learner.learn(encoded))
+            first,
+            answers=merged,
+            _review=_Review(first, encoded, given, first._feedback_model.learn(encoded)),
         )
 
     def queue(self, size: int) -> Queue:
-        """The next rows to review: the ranking, with random spot checks that reveal the real noise rate."""
-        shuffled = np.random.default_rng(self.seed).permutation(self.table.n_rows)
-        ranked = self.ranking[: self.table.n_rows - self.answered.sum()]
-        return make_queue(ranked, shuffled[~self.answered[shuffled]], size, self.progress)
+        """The next rows to review: the most doubtful, and random spot checks that reveal the noise rate."""
+        return Queue(self._queue.rows[:size], self._queue.spot_checks[:size])
 
     def rivals(self, rows: Ints) -> Values:
         """Each of these rows' likeliest other target: a label code, or a number."""
         if self._review is None or self.table.is_numeric or not len(rows):
             return self.assessment.rivals[rows]
-        chances, ridge = self._first._learner.outlook.chances, self._review.feedback.ridge
+        chances, ridge = self._first._feedback_model.outlook.chances, self._review.feedback.ridge
         parts = (rows[part] for part in blocks(len(rows), _SHIFTED_AT_ONCE))
         return np.concatenate([likeliest_other(chances[p] + ridge.shifts(p), self.table.y[p]) for p in parts])
 
@@ -287,7 +289,8 @@ class Audit(Displayed):
     def to_frame(self, top: int | None = None) -> pd.DataFrame:
         """All rows, or the `top` ones, in the order of `ranking`. Flagged rows come with their reasons."""
         rows = self.ranking[:top]
-        reasons = [str(reason) for reason in self.reasons(rows[self.flagged[rows]])]
+        reasons = np.full(len(rows), "", dtype=object)
+        reasons[self.flagged[rows]] = [str(reason) for reason in self.reasons(rows[self.flagged[rows]])]
         states = {
             "flagged": self.flagged,
             "corrected": self.corrected,
@@ -300,7 +303,7 @@ class Audit(Displayed):
             "suggested": self.suggested[rows],
             "score": self.scores[rows],
             "status": np.select([mask[rows] for mask in states.values()], list(states), "fine"),
-            "reason": reasons + [""] * (len(rows) - len(reasons)),
+            "reason": reasons.tolist(),
             **self.estimates(rows),
         }
         return pd.DataFrame(columns, index=rows if self.index is None else self.index[rows])
@@ -343,6 +346,16 @@ class Audit(Displayed):
     def _shown(self, y: Values) -> Values:
         return y if self.table.is_numeric else self.table.schema.classes[y]
 
+    @cached_property
+    def _by_score(self) -> Ints:
+        return np.argsort(4 * self.answered - 2 * self.flagged - self.scores, kind="stable")
+
+    @cached_property
+    def _queue(self) -> Queue:
+        shuffled = np.random.default_rng(self.seed).permutation(self.table.n_rows)
+        ranked = self._by_score[: self.table.n_rows - self.answered.sum()]
+        return with_spot_checks(ranked, shuffled[~self.answered[shuffled]], self.progress)
+
     @property
     def _by_number(self) -> NumberAssessment:
         if not isinstance(self.assessment, NumberAssessment):
@@ -363,5 +376,5 @@ class Audit(Displayed):
         return Explainer(self.table, self.importance)
 
     @cached_property
-    def _learner(self) -> Learner:
-        return Learner(self.assessment, Similarity(self.table, self.assessment))
+    def _feedback_model(self) -> FeedbackModel:
+        return FeedbackModel(self.assessment, Similarity(self.table, self.assessment))

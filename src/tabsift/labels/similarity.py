@@ -17,7 +17,7 @@ _PAIRS_AT_ONCE = 1 << 17
 _FOCUS = 0.5
 #: What the learners' evidence counts for, beside the cells; and the words, in a table of nothing else.
 _EVIDENCE = 0.5
-_WORDS = 0.9
+_WORDS = 0.7
 
 
 class Similarity:
