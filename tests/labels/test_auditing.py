@@ -268,4 +268,4 @@ def test_text_is_read_beside_the_other_columns():
         found = audit(table, y, text="story")
         assert sorted(found.suspects) == list(range(6))
         assert found.importance[0] > 0.8 and "similar texts" in str(found.reasons(0)[0])
-        assert set(found.reviewed({0: "sport"}).ranking[:5]) == {1, 2, 3, 4, 5}
+        assert set(found.reviewed({0: "sport"}).suspects[:5]) == {1, 2, 3, 4, 5}

@@ -27,8 +27,8 @@ _CENTRES = (100, 1_500)
 _SURPRISE = 0.15
 #: The priors of the four coefficients. The second and third are logarithms: no answers make a higher score,
 #: or a mistake nearby, speak for a row.
-_PRIOR_MEANS = np.array([0.0, np.log(1.3), np.log(2.0), 0.0])
-_PRIOR_SPREADS = np.array([1.5, 0.7, 0.8, 0.5])
+_PRIOR_MEANS = np.array([0.0, 0.0, np.log(2.0), 0.0])
+_PRIOR_SPREADS = np.array([1.5, 0.9, 0.8, 0.5])
 _IS_POSITIVE = np.array([False, True, True, False])
 #: The error in log-odds of extrapolating to ordinary rows, before any of them is answered.
 _EXTRAPOLATION = 0.8

@@ -50,6 +50,8 @@ _LEAST_LEAD = 3.0
 #: Spread over the classes before taking logarithms, since no learner is ever certain.
 _DOUBT = 0.014
 _MOST_DIRECTIONS = 200
+#: On a large table, directions also fit the honest confusions of similar classes, so their weight is capped.
+_MOST_DIRECTED = 0.7
 #: A class prevails if it holds this share of a region of at least a quarter its size.
 _PURITY = 0.58
 #: The optimiser sees odds in this unit, which makes all its parameters about equally sensitive.
@@ -143,6 +145,8 @@ def fit_noise(predicted: Floats, table: Table) -> NoiseModel:
         ratios = [np.log(side.joint(logits, labels)[1].sum(axis=0)) for side in (mistakes, chance)]
         evidence /= _design_effect(weights * (ratios[0] - ratios[1]), table.rows.units)
     share = float(expit(directed.support - even.support))
+    if table.n_classes > 2 and n_rows > _FULL_ROWS:
+        share = min(share, _MOST_DIRECTED)
     prior_odds = np.interp(0 if _lie_apart(directed, logits, labels) else fullness, (0, 1), _PRIOR_LOG_ODDS)
     return NoiseModel([(1 - share, even), (share, directed)], float(expit(evidence + prior_odds)), True)
 
