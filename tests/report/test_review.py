@@ -338,6 +338,7 @@ def test_a_number_is_corrected(visit):
     run("audit p.csv --target price --report audit.html --top 5")
     page = visit("audit.html")
     assert selected(page) == 7
+    assert page.locator("#cells dd").all_text_contents() == table.loc[7, ["area", "rooms"]].tolist()
     press(page, ["l", *"1,234", "Enter"])
     assert "may mean 1234 or 1.234" in page.text_content("#said") and selected(page) == 7
     page.fill("#label", "1234,5")

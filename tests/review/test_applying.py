@@ -226,6 +226,8 @@ def test_a_corrected_number_is_read_as_its_spreadsheet_wrote_it():
     run("audit p.csv --target price --top 1 --suspects r.csv")
     review = read("r.csv").assign(decision="relabel")
     assert review[["row", "label"]].values.tolist() == [["7", table.loc[7, "price"]]]
+    assert float(review.loc[0, "low"]) < float(review.loc[0, "expected"]) < float(review.loc[0, "high"])
+    assert review.loc[0, "slip"] == "decimal point"
     with_commas = review.replace(r"^(\d+)\.(\d+)$", r"\1,\2", regex=True)
     for saved, typed, meant in [
         (review, "1.234", 1.234),

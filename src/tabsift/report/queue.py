@@ -63,7 +63,7 @@ class Cases:
             "tie": stamp and stamp.tie(0).removeprefix("r0"),
             "header": self._shortened(self._review.header),
             "names": [(clip(name, 200), place[name]) for name in self._names],
-            "quoted": len(self._quoted),
+            "quoted": (len(self._review.own), len(self._review.own) + len(self._quoted)),
             "wordy": any(column.is_text for column in table.schema.columns),
             "classes": None if table.is_numeric else self._classes(),
             "decisions": self.decisions(decided),
@@ -152,11 +152,11 @@ class Cases:
 
     def _shortened(self, line: list[str]) -> list[str]:
         """A line of the review, with what `tabsift apply` reads left whole."""
-        start, end = COLUMNS.index("reason"), len(COLUMNS) + len(self._quoted)
+        start, end = COLUMNS.index("reason"), len(self._review.own) + len(self._quoted)
         return [
             *line[:start],
             *map(self._cut, line[start:end]),
-            *line[len(COLUMNS) + len(self._review.quoted) :],
+            *line[len(self._review.own) + len(self._review.quoted) :],
         ]
 
     def _cut(self, cell: str) -> str:

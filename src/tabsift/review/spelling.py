@@ -87,7 +87,7 @@ class NumberSpelling:
 
     def suggestion(self, y: float) -> Label:
         """An expected value, without the decimals that no model knows."""
-        return float(round(y)) if abs(y) >= 10**_SUGGESTED_DIGITS else float(f"{y:.{_SUGGESTED_DIGITS}g}")
+        return round(y, 0) if abs(y) >= 10**_SUGGESTED_DIGITS else float(f"{y:.{_SUGGESTED_DIGITS}g}")
 
     def write(self, label: Label) -> str:
         return category_text(label)

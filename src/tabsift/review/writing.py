@@ -26,14 +26,16 @@ class ReviewLines:
     Parameters
     ----------
     source
-        The audited file. Without one, the lines hold only `COLUMNS`, and are tied to nothing.
+        The audited file. Without one, the lines hold only the `own` columns, and are tied to nothing.
     guards
         Whether text that a spreadsheet would run or rewrite gets a leading apostrophe, as CSV needs.
 
     Attributes
     ----------
+    own
+        `COLUMNS`, and for a numeric target those of the audit's estimates.
     quoted
-        The table's columns that each line quotes after `COLUMNS`.
+        The table's columns that each line quotes after those.
     """
 
     def __init__(self, source: Source | None, found: Audit, guards: bool = True) -> None:
@@ -41,8 +43,8 @@ class ReviewLines:
         self.spelling = spelling_of(found.table)
         self.stamp = Stamp.of(source) if source else None
         self.quoted = _quoted_columns(source, found) if source else []
-        self.header = [*COLUMNS]
-        taken = set(COLUMNS)
+        self.own = [*COLUMNS, *found.estimates(np.arange(0))]
+        self.header, taken = [*self.own], set(self.own)
         for name in map(self._text, self.quoted):
             while folded(name) in taken or PATTERN.match(name.strip()):
                 name = f"data: {name}"
@@ -56,6 +58,7 @@ class ReviewLines:
         positions = found.positions[rows]
         facts = (positions, found.table.y[rows], found.rivals(rows), found.scores[rows])
         cells = self.source.text(positions, self.quoted) if self.source else [[]] * len(rows)
+        estimates = [list(map(self._estimate, values.tolist())) for values in found.estimates(rows).values()]
         return [
             [
                 str(row),
@@ -64,13 +67,17 @@ class ReviewLines:
                 self._label(self.spelling.suggestion(rival)),
                 f"{score:.3f}",
                 self._text(str(reason)),
+                *estimated,
                 *map(self._text, quoted),
                 *([self.stamp.tie(row)] if self.stamp else []),
             ]
-            for row, given, rival, score, reason, quoted in zip(
-                *(fact.tolist() for fact in facts), reasons, cells, strict=True
+            for row, given, rival, score, reason, quoted, *estimated in zip(
+                *(fact.tolist() for fact in facts), reasons, cells, *estimates, strict=True
             )
         ]
+
+    def _estimate(self, value: float | str) -> str:
+        return value if isinstance(value, str) else self._label(self.spelling.suggestion(value))
 
     def _text(self, text: str) -> str:
         return guarded(text) if self._guards else text

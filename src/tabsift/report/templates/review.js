@@ -4,7 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("queue").textContent);
 const { header, classes, served } = data;
-const [ROW, DECISION, LABEL, SUGGESTED, SCORE, REASON, QUOTED] = Array(7).keys();
+const [ROW, DECISION, LABEL, SUGGESTED, SCORE, REASON] = Array(6).keys();
 const ACTIONS = { keep: "Keep", relabel: classes ? "Relabel" : "Change", drop: "Drop" };
 const [search, menu, list] = ["search", "label", "suspects"].map(byId);
 
@@ -72,7 +72,7 @@ const sameLabel = (a, b) => (classes ? a === b : Number(a) === Number(b));
 
 function enter(made) {
   const { row, line, more } = made;
-  const cells = [...line.slice(QUOTED, QUOTED + data.quoted).map(unguarded), ...more];
+  const cells = [...line.slice(...data.quoted).map(unguarded), ...more];
   made.cells = made.kind === "elsewhere" ? [] : data.names.map(([name, at]) => [name, plain(cells[at])]);
   made.item = Object.assign(document.createElement("li"), { id: `row-${row}`, role: "option", className: made.kind });
   made.item.dataset.row = row;
