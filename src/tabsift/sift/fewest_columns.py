@@ -7,7 +7,7 @@ from tabsift.sift.columns import Ranking
 from tabsift.sift.trials import Trial, Trials
 from tabsift.table import Selection, Size
 
-#: Columns are compared on at most so many rows, or on a quarter of what a slow learner can take.
+#: Columns are compared on at most so many rows.
 _MOST_ROWS = 100_000
 
 
@@ -19,9 +19,10 @@ def fewest_columns(
     A small holdout can vouch for little, so columns that the booster found worthless go unless it objects.
     """
     table = trials.table
-    n_rows = min(_MOST_ROWS, trials.most_rows // 4 if trials.is_sampled else trials.most_rows)
+    most_untouched = max(len(kept.rows) for kept in trials.untouched.selections)
+    n_rows = min(_MOST_ROWS, most_untouched)
     samples = [pool.sample(n_rows) for pool in trials.pools]
-    is_whole = all(pool.table.n_rows <= n_rows for pool in trials.pools)
+    is_whole = n_rows == most_untouched
 
     def run(width: int) -> Trial:
         if is_whole and width == table.n_columns:
@@ -30,12 +31,17 @@ def fewest_columns(
         selections = [Selection(rows, np.sort(ranking.order[:width])) for rows, ranking in pairs]
         return trials.run(Size(table.n_rows if is_whole else n_rows, width), selections)
 
+    def drops_little(width: int) -> bool:
+        return bool(np.mean([ranking.share_beyond(width) for ranking in rankings]) <= tolerance)
+
     def will_do(trial: Trial) -> bool:
-        if np.mean([ranking.share_beyond(trial.size.columns) for ranking in rankings]) <= tolerance:
+        if drops_little(trial.size.columns):
             return not trials.falls_short(trial, widest, tolerance)
         return trials.holds_up(trial, widest, tolerance)
 
     widths, widest = _widths(min(table.n_columns, most)), run(table.n_columns)
+    if trials.pools[0].is_slow:  # On its few rows, it would not miss a column that more rows can use.
+        widths = [next(filter(drops_little, widths), widths[-1]), widths[-1]]
     low, high, found, tried = 0, len(widths) - 1, None, [widest]
     with context.progress("Choosing columns", high.bit_length()) as advance:
         while low < high:

@@ -29,12 +29,12 @@ def fewest_rows(
     with closing(_growing(trials, narrowed, least, last, context)) as growing:
         for trial in growing:
             grown.append(trial)
-            # A slow learner was not trained on the whole table. Its bar is its best trial, and a size is
-            # enough once twice as many rows do no better.
+            # A slow learner was not trained on the whole table. Its bar is its best trial, and growth
+            # goes on until nearly twice as many rows do no better.
             if trials.is_sampled and trials.gain(trial, bar).value > 0:
                 bar = trial
             enough = next((t for t in grown if tolerance and trials.holds_up(t, bar, tolerance)), None)
-            if enough and (not trials.is_sampled or trial.size.rows >= 2 * enough.size.rows):
+            if enough and (bar is trials.untouched or trial.size.rows >= 1.7 * bar.size.rows):
                 break
     if enough or (tolerance and not must_shrink):
         return enough, grown
@@ -63,7 +63,7 @@ def _growing(
         growth.grow_to(round(size * share), context)
         return growth.student(context)
 
-    sizes = schedule(table, last)
+    sizes = schedule(table, last, trials.pools[0].is_slow)
     with context.progress("Growing the selection", len(sizes) + 1) as advance:
         growths = context.map(begin, range(len(trials.pools)))
         taught = (

@@ -17,7 +17,7 @@ from tabsift.sift.teacher import find_teacher
 from tabsift.table import Selection, Table
 from tabsift.table.sampling import shuffled_by_class
 
-#: A batch is drawn from so many times its size of candidates, within these bounds.
+#: A batch is drawn from so many times its size of candidates, or four times if they are dear to score.
 _CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = 14, 1000, 60_000
 #: Some learners hold out rows of each class for themselves.
 _FIRST_OF_EACH_CLASS = 5
@@ -66,7 +66,8 @@ class Growth:
 
     def _next_batch(self, wanted: int, context: Context) -> Ints:
         rows = np.delete(np.arange(self.pool.table.n_rows), self.selection.rows)
-        most = np.clip(_CANDIDATES_PER_ROW * wanted, _FEWEST_CANDIDATES, max(_MANY_CANDIDATES, 3 * wanted))
+        many = 0 if self.pool.is_slow else _MANY_CANDIDATES
+        most = max(_FEWEST_CANDIDATES, 4 * wanted, min(_CANDIDATES_PER_ROW * wanted, many))
         if len(rows) > most:
             rows = np.sort(self._rng.choice(rows, most, replace=False))
         candidates, taught = self.pool.readable.take(rows), self.teacher.answers(rows, context)
@@ -80,26 +81,26 @@ class Growth:
 
         Each try asks the student about the whole pool, so a large pool is left alone.
         """
-        table, rows, columns = self.pool.readable, self.selection.rows, self.selection.columns
-        n_swapped = min(max(2, int(len(rows) * _SWAPPED_SHARE)), len(rows), table.n_rows - len(rows))
+        table, goal = self.pool.readable, self.goal
         if table.n_rows > _MOST_SWAPPED_POOL:
             return
-        taught = self.teacher.answers(table.everything.rows, context)
-        best = self.student(context).predict(table, context)
+        everything, n_kept = table.everything.rows, len(self.selection.rows)
+        n_swapped = min(max(2, int(_SWAPPED_SHARE * n_kept)), n_kept, table.n_rows - n_kept)
+        taught, best = (
+            self.teacher.answers(everything, context),
+            self.student(context).predict(table, context),
+        )
         for _ in range(_SWAPS):
-            chances = self.goal.chances(table, taught, best)
-            rest = np.delete(table.everything.rows, rows)
-            staying = np.delete(rows, self._rng.choice(len(rows), n_swapped, replace=False))
-            tried = Selection.of([*staying, *rest[draw(chances[rest], n_swapped, self._rng)]], columns)
-            if not table.is_numeric and not np.isin(table.y[rows], table.y[tried.rows]).all():
+            kept, rest = self.selection.rows, np.delete(everything, self.selection.rows)
+            staying = np.delete(kept, self._rng.choice(n_kept, n_swapped, replace=False))
+            coming = rest[draw(goal.chances(table, taught, best)[rest], n_swapped, self._rng)]
+            tried = Selection.of([*staying, *coming], self.selection.columns)
+            if _n_classes(table.take(tried.rows)) < self._fewest:
                 continue
             student = self.pool.train(tried, context)
             answers = student.predict(table, context)
-            if (
-                self.goal.distances(table, taught, answers).sum()
-                < self.goal.distances(table, taught, best).sum()
-            ):
-                self.selection, self._student, rows, best = tried, student, tried.rows, answers
+            if goal.distances(table, taught, answers).sum() < goal.distances(table, taught, best).sum():
+                self.selection, self._student, best = tried, student, answers
 
 
 def draw(chances: Floats, n_rows: int, rng: np.random.Generator) -> Ints:
@@ -107,15 +108,16 @@ def draw(chances: Floats, n_rows: int, rng: np.random.Generator) -> Ints:
     return np.argsort(rng.exponential(size=len(chances)) / (chances + 1e-100), kind="stable")[:n_rows]
 
 
-def schedule(table: Table, last: int) -> list[int]:
+def schedule(table: Table, last: int, is_slow: bool = False) -> list[int]:
     """The sizes on the way to `last`, from a fiftieth of the table or a fifth of the way.
 
-    Batches are small, since all rows of one are drawn for the same faults.
+    Batches are small while fits are cheap, since all rows of one are drawn for the same faults.
     """
     first = min(max(table.n_rows // 50, 50), max(last // 5, 25), _MOST_FIRST_ROWS)
     sizes = [min(max(first, 2 * _n_classes(table)), last)]
     while (size := sizes[-1]) < last:
-        sizes.append(min(last, size + max(5, first // 3, size // (8 if size < _MANY_ROWS else 3))))
+        batch = size // 3 if is_slow or size >= _MANY_ROWS else size // 8
+        sizes.append(min(last, size + max(5, first // 3, batch)))
     return sizes
 
 

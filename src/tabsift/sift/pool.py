@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tabsift.estimators import TableEstimator
-from tabsift.learners import Trained, resolve_learner, train
+from tabsift.learners import Trained, most_training_rows, resolve_learner, train
 from tabsift.learners.adapter import is_pipeline
 from tabsift.learners.text import TextExpansion
 from tabsift.runtime.arrays import Ints
@@ -17,6 +17,8 @@ from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
 
 _ENCODING_ROWS = 20_000
+#: A learner that can take no more rows than this is slow even on a few thousand.
+_SLOW = 10_000
 
 
 class Pool:
@@ -28,6 +30,8 @@ class Pool:
         The table with numbers in place of its texts.
     sources
         For each column of `encoded`, the column of `table` that it comes from.
+    is_slow
+        Whether each fit and each answer of the learner is dear, as with a kernel method on a large table.
     seconds
         How long each size of selection took to train on.
     """
@@ -36,6 +40,7 @@ class Pool:
         self.table, self.seed = table, seed
         self.learner = resolve_learner(learner, table.is_numeric)
         self._reads_text = is_pipeline(self.learner) or isinstance(self.learner, TableEstimator)
+        self.is_slow = most_training_rows(learner) <= _SLOW < table.n_rows
         self.seconds: dict[Size, float] = {}
         self.encode: Callable[[Table], Table] = replace
         self.sources: Ints = np.arange(table.n_columns)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tabsift.evaluation import Yardstick, make_folds
-from tabsift.learners import describe_learner
+from tabsift.learners import describe_learner, most_training_rows
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
@@ -43,11 +43,13 @@ def search(
     folds = make_folds(table, np.random.default_rng(seed), 3, _MOST_FOLDED, yardstick.cv)
     # What was found beside one random holdout serves the whole table. Anything else is made anew from it:
     # folds must be pooled again, a split by time must not cost the latest rows, and the best rows may be any.
-    reuses = len(folds) == 1 and yardstick.cv is None and table.rows.times is None and tolerance != 0
+    reuses = len(folds) == 1 and yardstick.cv is None and table.rows.times is None
+    reuses &= tolerance != 0 or table.n_rows > 2 * most_training_rows(yardstick.learner)
     trials = Trials(folds, yardstick, reuses, seed, context)
     if trials.is_sampled:
+        sampled = len(trials.untouched.selections[0].rows)
         name = describe_learner(yardstick.learner, table.is_numeric)
-        context.note(f"Sift compared sizes by training {name} on at most {trials.most_rows:,} rows.")
+        context.note(f"In Sift's path, {name} learned from {sampled:,} rows of the untouched table.")
     rankings = []
     if only != "rows":
         rankings = context.map(lambda pool: rank_columns(pool, context), trials.pools, "Ranking columns")
@@ -139,7 +141,7 @@ def _grown(
 ) -> Selection:
     if n_rows >= pool.table.n_rows:
         return Selection(pool.table.everything.rows, start.columns)
-    growth, sizes = Growth(pool, start, goal, context), schedule(pool.table, n_rows)
+    growth, sizes = Growth(pool, start, goal, context), schedule(pool.table, n_rows, pool.is_slow)
     context.serial().map(lambda size: growth.grow_to(size, context), sizes, "Drawing from all rows")
     if swaps:
         growth.swap(context)

@@ -73,7 +73,11 @@ class Trials:
         self.most_rows = most_training_rows(yardstick.learner)
         self.is_sampled = any(pool.table.n_rows > self.most_rows for pool in self.pools)
         everything = [
-            Selection(pool.sample(self.most_rows), self.table.everything.columns) for pool in self.pools
+            Selection(
+                pool.sample(self.most_rows // 4 if pool.is_slow else self.most_rows),
+                self.table.everything.columns,
+            )
+            for pool in self.pools
         ]
         self.untouched = self.run(self.table.everything.size, everything, "Training on the untouched table")
 
