@@ -28,7 +28,7 @@ def grown(table, learner, n_rows, metric="log_loss"):
         Goal.of(METRICS[metric], table),
         Context(),
     )
-    for size in schedule(table, n_rows):
+    for size in schedule(growth.pool, n_rows, finely=True):
         growth.grow_to(size, Context())
     return growth
 

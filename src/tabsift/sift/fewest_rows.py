@@ -63,7 +63,7 @@ def _growing(
         growth.grow_to(round(size * share), context)
         return growth.student(context)
 
-    sizes = schedule(table, last, trials.pools[0].is_slow)
+    sizes = schedule(trials.pools[0], last)
     with context.progress("Growing the selection", len(sizes) + 1) as advance:
         growths = context.map(begin, range(len(trials.pools)))
         taught = (

@@ -108,16 +108,17 @@ def draw(chances: Floats, n_rows: int, rng: np.random.Generator) -> Ints:
     return np.argsort(rng.exponential(size=len(chances)) / (chances + 1e-100), kind="stable")[:n_rows]
 
 
-def schedule(table: Table, last: int, is_slow: bool = False) -> list[int]:
+def schedule(pool: Pool, last: int, finely: bool = False) -> list[int]:
     """The sizes on the way to `last`, from a fiftieth of the table or a fifth of the way.
 
     Batches are small while fits are cheap, since all rows of one are drawn for the same faults.
     """
-    first = min(max(table.n_rows // 50, 50), max(last // 5, 25), _MOST_FIRST_ROWS)
+    table, divisor = pool.table, 10 if finely else 6
+    first = min(max(table.n_rows // 50, 150), max(last // 5, 25), _MOST_FIRST_ROWS)
     sizes = [min(max(first, 2 * _n_classes(table)), last)]
     while (size := sizes[-1]) < last:
-        batch = size // 3 if is_slow or size >= _MANY_ROWS else size // 8
-        sizes.append(min(last, size + max(5, first // 3, batch)))
+        batch = size // (3 if pool.is_slow or size >= _MANY_ROWS else divisor)
+        sizes.append(min(last, size + max(5, 2 * first // divisor, batch)))
     return sizes
 
 

@@ -137,12 +137,12 @@ def _top(pool: Pool, ranking: Ranking | None, size: Size) -> Selection:
 
 
 def _grown(
-    pool: Pool, start: Selection, n_rows: int, goal: Goal, context: Context, swaps: bool = False
+    pool: Pool, start: Selection, n_rows: int, goal: Goal, context: Context, best: bool = False
 ) -> Selection:
     if n_rows >= pool.table.n_rows:
         return Selection(pool.table.everything.rows, start.columns)
-    growth, sizes = Growth(pool, start, goal, context), schedule(pool.table, n_rows, pool.is_slow)
+    growth, sizes = Growth(pool, start, goal, context), schedule(pool, n_rows, finely=best)
     context.serial().map(lambda size: growth.grow_to(size, context), sizes, "Drawing from all rows")
-    if swaps:
+    if best:
         growth.swap(context)
     return growth.selection
