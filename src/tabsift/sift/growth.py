@@ -23,7 +23,9 @@ _CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = 14, 1000, 60_000
 _FIRST_OF_EACH_CLASS = 5
 #: Beyond so many rows, a fit costs more than a small batch gains.
 _MANY_ROWS, _MOST_FIRST_ROWS = 20_000, 5000
-_SWAPS, _SWAPPED_SHARE, _MOST_SWAPPED_POOL = 40, 0.03, 6000
+#: Swaps are tried so many times, or until so many rows have been trained on.
+_SWAPS, _SWAP_EFFORT = 80, 30_000
+_SWAPPED_SHARE, _MOST_SWAPPED_POOL = 0.03, 6000
 
 
 class Growth:
@@ -90,7 +92,7 @@ class Growth:
             self.teacher.answers(everything, context),
             self.student(context).predict(table, context),
         )
-        for _ in range(_SWAPS):
+        for _ in range(min(_SWAPS, _SWAP_EFFORT // n_kept)):
             kept, rest = self.selection.rows, np.delete(everything, self.selection.rows)
             staying = np.delete(kept, self._rng.choice(n_kept, n_swapped, replace=False))
             coming = rest[draw(goal.chances(table, taught, best)[rest], n_swapped, self._rng)]
