@@ -77,7 +77,12 @@ class RatedRules(RuleSet):
         segments, width = first_match(premises, table.cells), max(1, table.n_classes)
         places = segments if table.is_numeric else segments * width + table.y
         counts = np.bincount(places, minlength=len(premises) * width).reshape(-1, width)
-        return cls(table.schema, premises, counts, measure_rates(table, segments, len(premises), chosen_on))
+        # Without the last rule, its rows would join those of the one before it.
+        successors = np.where(segments == len(premises) - 1, max(0, len(premises) - 2), segments)
+        for at in range(len(premises) - 1):
+            successors[segments == at] = at + 1 + first_match(premises[at + 1 :], table.cells[segments == at])
+        rates = measure_rates(table, segments, successors, len(premises), chosen_on)
+        return cls(table.schema, premises, counts, rates)
 
     def __iter__(self) -> Iterator[RatedRule]:
         return iter(self.rated)

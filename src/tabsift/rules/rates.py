@@ -1,7 +1,8 @@
 """What each rule of a list can be expected to do on new rows.
 
 A search picks the rules that look best, so their own rows flatter them. Each rate is therefore moved toward
-the whole table's by a share of its standard error, and its interval allows for more on that side.
+the one that its rows would get without the rule, and its interval reaches further on that side. Both effects
+are strongest for a rule that barely stood out, as in Breiman's garrote.
 """
 
 from dataclasses import dataclass, replace
@@ -15,8 +16,11 @@ from tabsift.evaluation.formulas import positive_class
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table, Task
 
-#: In standard errors: how far choosing a rule flatters it as a rule, and how far it may.
-_USUAL_FLATTERY, _MOST_FLATTERY = 0.5, 1.0
+#: In standard errors, how far choosing flatters any rule, and how much more one that stands out by only one.
+_FLATTERY, _MARGINAL_FLATTERY = 0.5, 1.5
+#: The interval allows for this many times the usual flattery.
+_ALLOWANCE = 2.0
+_TINY = 1e-150
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,67 +72,62 @@ def independent_rows_of(table: Table) -> float:
     return independent_rows(Truth.of(replace(table, rows=replace(table.rows, times=None))))
 
 
-def measure_rates(table: Table, segments: Ints, n_rules: int, chosen_on: float) -> Rates:
-    """From each row's rule. `chosen_on` is the share of the rows that had a part in choosing the rules."""
-    truth = Truth.of(table)
-    shares = np.bincount(segments, truth.weights, n_rules)
-    n_independent = independent_rows_of(table)
-    parts = [truth.take(np.flatnonzero(segments == rule)) for rule in range(n_rules)]
+def measure_rates(table: Table, segments: Ints, successors: Ints, n_rules: int, chosen_on: float) -> Rates:
+    """From each row's rule, and the rule that it would have without that one.
+
+    `chosen_on` is the share of the rows that had a part in choosing the rules.
+    """
+    truth, rules = Truth.of(table), np.arange(n_rules)
+    flows = np.bincount(segments * n_rules + successors, truth.weights, n_rules**2).reshape(n_rules, -1)
+    shares = flows.sum(axis=1)
+    parts = [truth.take(np.flatnonzero(segments == rule)) for rule in rules]
     # Rows of a few groups can agree by accident, so the table's own dependence is the least assumed.
-    sizes = np.array(
-        [
-            min(n_independent * share, independent_rows(p)) if share else 0.0
-            for p, share in zip(parts, shares, strict=True)
-        ]
-    )
-    flattery = np.sqrt(chosen_on) * (n_rules > 1)
-    measure = _means if table.is_numeric else _class_rates
-    return measure(truth, parts, shares, sizes, flattery)
+    sizes = independent_rows_of(table) * shares
+    sizes[shares > 0] = np.minimum(sizes[shares > 0], [independent_rows(p) for p in parts if p.weights.any()])
+
+    overall, seen, smoothed, errors = (_means if table.is_numeric else _class_rates)(truth, parts, sizes)
+    excess = smoothed - flows @ smoothed / np.maximum(shares, _TINY)[:, None]
+    standing = np.maximum(np.abs(excess) / np.maximum(errors, _TINY), 1e-9).max(axis=1)
+    flattery = np.minimum(standing, np.sqrt(chosen_on) * (_FLATTERY + _MARGINAL_FLATTERY / standing))
+    estimates = smoothed - (flattery / standing * (shares > 0))[:, None] * excess
+
+    subjects = _subjects(truth, estimates, overall)
+    own, is_above = seen[rules, subjects, None], excess[rules, subjects, None] > 0
+    allowance = _ALLOWANCE * flattery[:, None] * np.c_[is_above, ~is_above]
+    if table.is_numeric:
+        ends = own + (stdtrit(np.maximum(sizes, 1), 0.975)[:, None] + allowance) * [-1, 1] * errors
+    else:
+        ends = _wilson(own, sizes[:, None], (1.96 + allowance) * [-1, 1])
+    rates = estimates[rules, subjects]
+    intervals = np.c_[np.minimum(ends[:, 0], rates), np.maximum(ends[:, 1], rates)]
+    return Rates(shares, estimates, subjects, intervals, overall)
 
 
-def _class_rates(truth: Truth, parts: list[Truth], shares: Floats, sizes: Floats, flattery: float) -> Rates:
-    overall, rules = truth.class_shares, np.arange(len(parts))
-    seen = np.array([part.class_shares for part in parts])
-    smoothed = (sizes[:, None] * seen + overall) / (sizes[:, None] + 1)
-    subjects = rel_entr(smoothed, overall).round(12).argmax(axis=1)
-    if len(overall) == 2:
-        subjects[:] = positive_class(truth.target, overall)
-    rates, base = smoothed[rules, subjects], overall[subjects]
-    errors = np.sqrt(rates * (1 - rates) / (sizes + 1))
-    estimates = overall + _kept(rates - base, errors, flattery)[:, None] * (smoothed - overall)
-
-    # Wilson's interval, since a rate is often near 0 or 1.
-    reach, rates, sizes = _reach(rates - base, 1.96, flattery), seen[rules, subjects, None], sizes[:, None]
-    half = reach * np.sqrt(sizes * rates * (1 - rates) + reach**2 / 4)
-    ends = ((sizes * rates + reach**2 / 2 + half) / (sizes + reach**2)).clip(0, 1).round(12)
-    return Rates(shares, estimates, subjects, _around(ends, estimates[rules, subjects]), overall)
+def _class_rates(truth: Truth, parts: list[Truth], sizes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The table's rates, and each rule's: as seen, with one more row like the table's, and their errors."""
+    seen, sizes = np.array([part.class_shares for part in parts]), sizes[:, None]
+    smoothed = (sizes * seen + truth.class_shares) / (sizes + 1)
+    padded = (sizes * seen + 1) / (sizes + 2)
+    return truth.class_shares, seen, smoothed, np.sqrt(padded * (1 - padded) / (sizes + 2))
 
 
-def _means(truth: Truth, parts: list[Truth], shares: Floats, sizes: Floats, flattery: float) -> Rates:
+def _means(truth: Truth, parts: list[Truth], sizes: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The same for numbers, whose means need no smoothing."""
     overall = truth.weights @ truth.y
-    means = np.array(
-        [part.weights @ part.y if share else overall for part, share in zip(parts, shares, strict=True)]
-    )
+    means = np.array([part.weights @ part.y if part.weights.any() else overall for part in parts])
     spreads = np.array([part.weights @ (part.y - mean) ** 2 for part, mean in zip(parts, means, strict=True)])
     # One more row, with the usual error, keeps a few equal values from seeming certain.
-    spreads = (sizes * spreads + shares @ spreads) / np.maximum(sizes, 1)
-    errors = np.sqrt(spreads / np.maximum(sizes, 1))
-    estimates = overall + _kept(means - overall, errors, flattery) * (means - overall)
-    reach = _reach(means - overall, stdtrit(np.maximum(sizes, 1), 0.975), flattery)
-    ends = _around(means[:, None] + reach * errors[:, None], estimates)
-    return Rates(shares, estimates[:, None], np.zeros(len(parts), np.intp), ends, np.array([overall]))
+    errors = np.sqrt(sizes * spreads + np.average(spreads, weights=sizes)) / np.maximum(sizes, 1)
+    return np.array([overall]), means[:, None], means[:, None], errors[:, None]
 
 
-def _kept(excess: Floats, errors: Floats, flattery: float) -> Floats:
-    """The share of each rule's excess over the table that is expected to hold."""
-    return np.maximum(0, 1 - _USUAL_FLATTERY * flattery * errors / np.maximum(np.abs(excess), 1e-300))
+def _subjects(truth: Truth, estimates: Floats, overall: Floats) -> Ints:
+    if len(overall) > 2:
+        return rel_entr(estimates, overall).round(12).argmax(axis=1)
+    return np.full(len(estimates), positive_class(truth.target, overall) if len(overall) == 2 else 0)
 
 
-def _reach(excess: Floats, by_chance: Floats | float, flattery: float) -> Floats:
-    """Standard errors down, as a negative number, and up."""
-    toward_table = _MOST_FLATTERY * flattery * np.c_[excess > 0, excess <= 0]
-    return (np.reshape(by_chance, (-1, 1)) + toward_table) * [-1, 1]
-
-
-def _around(ends: Floats, estimates: Floats) -> Floats:
-    return np.c_[np.minimum(ends[:, 0], estimates), np.maximum(ends[:, 1], estimates)]
+def _wilson(rates: Floats, sizes: Floats, reach: Floats) -> Floats:
+    """The ends of Wilson's interval, so many standard errors down and up. It suits rates near 0 and 1."""
+    half = reach * np.sqrt(np.maximum(sizes * rates * (1 - rates), 0) + reach**2 / 4)
+    return ((sizes * rates + reach**2 / 2 + half) / (sizes + reach**2)).clip(0, 1).round(12)

@@ -68,6 +68,8 @@ def learn_table(
         columns.append(column)
         encoded.append(cells)
     if not columns:
+        if len(frame) == 1:
+            raise InputError("The table has a single row, and one sample is too few to learn from.")
         reasons = listing([f"{column.name} ({column.kind})" for column in set_aside])
         raise InputError(f"No column is left to learn from. Set aside: {reasons}.")
 

@@ -17,6 +17,8 @@ _QUANTILES = np.r_[0, _TAIL, np.arange(1, 16) / 16, 1 - _TAIL[::-1], 1]
 _MOST_CATEGORIES = 60
 #: A condition lists at most so many categories.
 _MOST_NAMED = 10
+#: Neighbouring cuts and related columns are nearly one choice, so picking one costs this share of its nats.
+_OVERLAP = 0.8
 
 
 class _Binned(NamedTuple):
@@ -27,7 +29,7 @@ class _Binned(NamedTuple):
     marks
         For a number, the cuts between its bins. For a category, each bin's code, or -1 for the rest.
     runs
-        The first bin of each condition, the bin after its last, and how many ways there are to pick its like.
+        The first bin of each condition, the bin after its last, and the nats that it takes to pick it.
     """
 
     bins: Ints
@@ -46,7 +48,7 @@ class Bins:
     places
         Each row's bin in each of the columns.
     starts, stops, owners, costs
-        For each run: its bins, its column's place among `columns`, and the nats that it takes to name it.
+        For each run: its bins, its column's place among `columns`, and the nats that it must earn.
     """
 
     def __init__(self, table: Table, columns: Ints, weights: Floats) -> None:
@@ -67,7 +69,7 @@ class Bins:
         self.owners = np.repeat(np.arange(len(columns)), [len(binned.runs) for binned in self._binned])
         runs = np.array([run for binned in self._binned for run in binned.runs]).reshape(-1, 3)
         self.starts, self.stops = (runs[:, end].astype(np.intp) + self._firsts[self.owners] for end in (0, 1))
-        self.costs = np.log(runs[:, 2] * table.n_columns)
+        self.costs = 1 + _OVERLAP * np.log(table.n_columns) + runs[:, 2]
 
     def ordered(self, surprise: Floats, sizes: Floats) -> Ints:
         """The bins, with each column's categories ranked on the outcome that they differ in most."""
@@ -118,7 +120,11 @@ def _numbers(column: Column, cells: Floats, weights: Floats) -> _Binned:
     n_known, bins = len(picked) + 1, np.full(len(cells), len(picked) + 1)
     bins[is_known] = np.searchsorted(picked, np.arange(len(edges)))[ranks]
     cuts = round_cuts(column, edges[np.c_[picked, picked + 1].ravel()])[0][::2] if len(picked) else edges[:0]
-    runs = [(*run, len(cuts)) for cut in range(1, n_known) for run in ((0, cut), (cut, n_known))]
+    runs = [
+        (*run, _OVERLAP * math.log(len(cuts)))
+        for cut in range(1, n_known)
+        for run in ((0, cut), (cut, n_known))
+    ]
     return _Binned(bins, n_known + 1, cuts, runs + _gaps(n_known, not is_known.all()))
 
 
@@ -136,9 +142,9 @@ def _categories(column: Column, cells: Floats, weights: Floats) -> _Binned:
         for cut in range(1, n_known)
         for run in ((0, cut), (cut, n_known))
     }
-    runs = [(*run, float(n)) for run, n in ways.items()]
+    runs = [(*run, math.log(n)) for run, n in ways.items()]
     return _Binned(bin_of[codes], n_known + 1, marks, runs + _gaps(n_known, sizes[0] > 0))
 
 
 def _gaps(n_known: int, has_gaps: bool) -> list[tuple[int, int, float]]:
-    return [(n_known, n_known + 1, 1.0), (0, n_known, 1.0)] if has_gaps and n_known else []
+    return [(n_known, n_known + 1, 0.0), (0, n_known, 0.0)] if has_gaps and n_known else []

@@ -30,10 +30,8 @@ _BEAM = 3
 _REVISIONS = 2
 #: Of a wider table, the columns that say most by themselves are searched.
 MOST_COLUMNS = 100
-#: The share of the nats that name a condition that it must earn. Neighbouring cuts are nearly one choice.
-_PRICE = 0.5
 #: A threshold may lose so many nats to be rounder.
-_ROUNDING_LOSS = 1.0
+_ROUNDING_LOSS = 0.5
 _FINE_CUTS = 256
 
 
@@ -156,15 +154,14 @@ class ListSearch:
         running = np.zeros((*tallies.shape[:2], bins.n_bins + 1))
         np.cumsum(tallies.take(order, axis=2), axis=2, out=running[:, :, 1:])
         gains = self._gains(running.take(bins.stops, axis=2) - running.take(bins.starts, axis=2))
-        costs = 1 + _PRICE * bins.costs
-        net = gains.max(axis=0) - costs - sum(parent.costs)
+        net = gains.max(axis=0) - bins.costs - sum(parent.costs)
 
         children: list[Candidate] = []
         while len(children) < n_best and len(net) and net[run := int(net.argmax())] > -np.inf:
             test = bins.test(run, order, sizes)
             if names_few(test) and all(_complements(test, other) for other in parent.tests):
                 tests, place = (*parent.tests, test), _last_best(gains[:, run])
-                children.append(Candidate(tests, (*parent.costs, costs[run]), net[run], place))
+                children.append(Candidate(tests, (*parent.costs, bins.costs[run]), net[run], place))
                 net[bins.owners == bins.owners[run]] = -np.inf
             net[run] = -np.inf
         return children
