@@ -38,7 +38,7 @@ def load(folder, name):
 
 
 def one_hot(X):
-    """For the peers: a column for each of the 30 commonest categories, and the median for a missing number."""
+    """For the peers: a column for each of the 30 commonest categories, and medians for missing numbers."""
     X = X.apply(lambda cells: cells.astype("int64") if cells.dtype.kind == "M" else cells)
     numbers = X.select_dtypes("number").astype(float)
     parts = [numbers.fillna(numbers.median())]
