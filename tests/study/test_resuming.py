@@ -1,7 +1,9 @@
+import multiprocessing
 import os
 import sqlite3
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import ModuleType
@@ -46,7 +48,7 @@ def test_a_study_killed_and_resumed_equals_an_unbroken_one(tmp_path):
     assert_same_results(resumed, study_in(tmp_path / "unbroken"))
 
 
-def test_cores_give_the_same_results(tmp_path):
+def test_cores_give_the_same_results_and_leave_no_process(tmp_path):
     log = tmp_path / "fits.log"
     log.with_suffix(".hold").touch()
     methods = [Logged(str(log)), "random", "enn"]
@@ -58,6 +60,12 @@ def test_cores_give_the_same_results(tmp_path):
             log.with_suffix(".hold").unlink()
     assert_same_results(running.result(), study_in(tmp_path / "one", methods=methods))
     assert len(set(logged(log)) - {os.getpid()}) == 2
+    assert not set(logged(log)) & {process.pid for process in multiprocessing.active_children()}
+
+
+def test_warnings_reach_the_calling_process():
+    with pytest.warns(UserWarning, match="from afar"):
+        list(run_on_cores(2, lambda text, item: warnings.warn(text, stacklevel=1), [("from afar", 0)] * 2))
 
 
 def test_a_process_that_dies_is_an_error_and_not_a_hang():
