@@ -123,7 +123,8 @@ def test_a_kill_loses_nothing_and_the_review_resumes():
                     enough.set()
 
     with serving("t.csv --save r.csv --ignore ssn") as first, ThreadPoolExecutor(1) as pool:
-        assert {case["row"] for case in first.queue()["cases"][:3]} == set(WRONG)
+        ranked = [case["row"] for case in first.queue()["cases"] if case["kind"] != "spot"]
+        assert set(ranked[:3]) == set(WRONG)
         first.ask("/decisions", [[4, "relabel", "cat"], [11, "drop", ""], [12, "drop", ""]])
         first.ask("/decisions", [[12, "", ""]])
         deciding = pool.submit(decide_on, first)
