@@ -6,6 +6,7 @@ that gives each one's ``suite``, ``target``, ``not_features`` and, where it is k
 
 import argparse
 import json
+from functools import cache
 from pathlib import Path
 
 import joblib
@@ -95,7 +96,12 @@ def floors(tables):
     )
 
 
+@cache
 def mislabelled(tables):
+    return list(_audited(tables))
+
+
+def _audited(tables):
     for name in tables.suite("mislabelled"):
         X, y, truth = tables.load(name)
         yield (
@@ -174,8 +180,9 @@ def main():
     )
     parser.add_argument("--cache", help="a folder in which to keep cleanlab's answers")
     options = parser.parse_args()
+    tables = Tables(options.folder, options.cache)
     for name in options.parts or parts:
-        parts[name](Tables(options.folder, options.cache))
+        parts[name](tables)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,9 @@ def fit_members(table: Table, context: Context, rng: np.random.Generator) -> Mem
         out_of_fold, models, shares = _fit_on_cells(table.take(columns=plain), context, rng)
         members.out_of_fold.update(out_of_fold)
         members.models.update({name: _OnColumns(model, plain) for name, model in models.items()})
-        members.importances.update(dict.fromkeys(out_of_fold, np.bincount(plain, shares, table.n_columns)))
+        importance = np.zeros(table.n_columns)
+        importance[plain] = shares
+        members.importances.update(dict.fromkeys(out_of_fold, importance))
     if table.schema.is_text.any():
         reader, members.out_of_fold["text"] = fit_text(table, context, rng)
         members.models["text"], members.importances["text"] = reader, reader.importance

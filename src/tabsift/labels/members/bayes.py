@@ -36,7 +36,8 @@ def bayes_out_of_fold(table: Table, codes: Ints, rng: np.random.Generator) -> Fl
 def histograms(column: Ints, labels: Ints, n_classes: int, weights: Floats | None = None) -> Floats:
     """Classes by codes, up to the highest that occurs."""
     n_codes = int(column.max()) + 1
-    return np.bincount(labels * n_codes + column, weights, n_classes * n_codes).reshape(-1, n_codes)
+    counts = np.bincount(labels * n_codes + column, weights, n_classes * n_codes)
+    return counts.reshape(-1, n_codes).astype(float, copy=False)
 
 
 def log_likelihoods(counts: Floats, is_category: bool) -> Floats:

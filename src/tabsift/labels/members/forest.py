@@ -65,7 +65,7 @@ def fit_forest(
         codes, codes.T.copy(), table.schema.is_category, labels, weights, table.n_classes, growth
     )
     n_batches = 20 if table.n_rows <= 1_000 else 10 if table.n_rows <= 25_000 else 4
-    batches = [
+    batches: list[tuple[list[Ints], int]] = [
         ([fold_numbers(table, _FOLDS, rng).astype(np.int8) for _ in range(_SPLITS_PER_BATCH)], seed)
         for seed in rng.integers(2**48, size=n_batches).tolist()
     ]
