@@ -35,6 +35,7 @@ _SHOWN_FINDINGS = 5
     metavar="REVIEW",
     help="Learn from the decisions in this review. May be repeated.",
 )
+@click.option("--new-classes", is_flag=True, help="Allow the reviews to name classes that the table lacks.")
 @click.option(
     "--fail-above",
     type=click.FloatRange(0, 1),
@@ -68,6 +69,7 @@ def command(
     suspects: Path | None,
     top: int | None,
     reviews: tuple[Path, ...],
+    new_classes: bool,
     fail_above: float | None,
     output: Path | None,
     report: Path | None,
@@ -106,7 +108,7 @@ def command(
     check_outputs(
         {n: p for n, p in inputs.items() if p}, force, output=output, suspects=suspects, report=report
     )
-    source, decided = open_reviewed(file, reading, reviews, new_classes=output is None)
+    source, decided = open_reviewed(file, reading, reviews, new_classes)
     for finding in source.findings:
         tell(str(finding))
     model = _configured(classifier, parameters, source.table.is_numeric)
