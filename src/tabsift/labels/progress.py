@@ -12,9 +12,10 @@ from tabsift.runtime.errors import counted
 #: A row is worth a look if it has this chance of being wrong.
 _WORTH_A_LOOK = 0.1
 _NEXT_ROWS = 20
-#: One row in so many is a spot check: while the noise rate's interval is wider than `_KNOWN`, and after.
+#: One row in so many is a spot check. They are sparse if the noise rate or its interval's width is `_LOW`,
+#: since they then find few errors and move the estimate little.
 _SPOT_CHECK_EVERY = (3, 20)
-_KNOWN = 0.1
+_LOW = 0.1
 #: Spot checks end after a tenth of the rows, but within these numbers of answers.
 _CHECKED_TURNS = (60, 1_000)
 
@@ -96,10 +97,12 @@ class Queue(NamedTuple):
 def with_spot_checks(ranked: Ints, shuffled: Ints, progress: Progress | None) -> Queue:
     """Mix two orders of the unanswered rows. The turns count from the first answer, so none is skipped."""
     n_reviewed = progress.n_reviewed if progress else 0
-    is_known = progress is not None and bool(np.ptp(progress.noise_interval) <= _KNOWN)
+    is_sparse = progress is not None and bool(
+        min(progress.noise_rate, np.ptp(progress.noise_interval)) <= _LOW
+    )
     last = int(np.clip((n_reviewed + len(ranked)) // 10, *_CHECKED_TURNS))
     turns = n_reviewed + 1 + np.arange(len(ranked))
-    spot_checks = (turns % _SPOT_CHECK_EVERY[is_known] == 0) & (turns <= last)
+    spot_checks = (turns % _SPOT_CHECK_EVERY[is_sparse] == 0) & (turns <= last)
     orders, mixed = (iter(ranked), iter(shuffled)), dict[int, None]()
     for is_spot_check in spot_checks[turns <= last].tolist():
         mixed[next(row for row in orders[is_spot_check] if row not in mixed)] = None
