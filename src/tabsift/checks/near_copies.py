@@ -21,6 +21,8 @@ _FEWEST_PAIRS = 5
 #: Radii in standard deviations. Each is judged by the shell around it, which reaches three times as far.
 _RADII, _SHELL = 0.1 / 3.0 ** np.arange(8), 3.0
 _NEIGHBOURS = 12
+#: Numeric targets count as the same if at most this share of the rows lies between them.
+_SAME_RANK = 0.03
 #: Fewer columns cannot spare one and still single out a row.
 _FEWEST_COLUMNS = 4
 #: A witness is a column in which two rows agree at most this often.
@@ -40,20 +42,22 @@ def near_copies(table: Table) -> NearCopies:
     if len(distinct) <= _NEIGHBOURS:
         return NearCopies(none, none)
     table = table.take(distinct)
+    y = pd.Series(table.y)
+    targets = (y.rank(pct=True) if table.is_numeric else y.where(y >= 0)).to_numpy(float)
 
     def gathered(sets: Iterator[Ints]) -> Ints:
-        pairs = np.vstack([none, *(pairs for pairs in sets if _share_targets(table, pairs))])
+        pairs = np.vstack([none, *(pairs for pairs in sets if _share_targets(targets, pairs))])
         pairs = np.unique(np.sort(distinct[pairs], axis=1), axis=0)
         return pairs if len(pairs) >= _FEWEST_PAIRS else none
 
     return NearCopies(gathered(_nudged(table)), gathered(_edited(table.cells)))
 
 
-def _share_targets(table: Table, pairs: Ints) -> bool:
+def _share_targets(targets: Floats, pairs: Ints) -> bool:
     """Copies do, which a tight cluster of separate cases does not. Only known targets are compared."""
-    targets = table.y[pairs]
-    one, other = targets[(~np.isnan(targets) if table.is_numeric else targets >= 0).all(axis=1)].T
-    differ = np.abs(one - other) > (_RADII[0] * np.nanstd(table.y) if table.is_numeric else 0)
+    one, other = targets[pairs].T
+    known = ~np.isnan(one + other)
+    differ = np.abs(one - other)[known] > _SAME_RANK
     return bool(differ.sum() <= _FALSE_DISCOVERIES * len(differ))
 
 
