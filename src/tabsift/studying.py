@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tabsift.estimators.constraints import N_JOBS
-from tabsift.io import ReadOptions, read_source
+from tabsift.io import ReadOptions
 from tabsift.io.output import PathLike
+from tabsift.io.reading import Reading
 from tabsift.runtime.context import Context
 from tabsift.study.results import Study
 from tabsift.study.running import conduct
@@ -84,7 +85,7 @@ def run_study(
 
 
 def _read(path: PathLike, options: ReadOptions) -> Table:
-    return read_source(path, options).table
+    return Reading.of(path, options).source().table
 
 
 def study_and_report(

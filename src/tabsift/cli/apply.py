@@ -95,6 +95,7 @@ def _emptied_classes(decided: Decisions) -> list[str]:
     table = decided.source.table
     if table.is_numeric:
         return []
-    untouched = table.labels[~np.isin(decided.source.positions, [*decided.drop, *decided.relabel])]
-    emptied = {category_text(label) for label in np.delete(table.schema.classes, np.unique(untouched))}
+    changed = table.labels[np.isin(decided.source.positions, [*decided.drop, *decided.relabel])]
+    is_emptied = np.bincount(changed, minlength=table.n_classes) == decided.source.class_counts
+    emptied = {category_text(label) for label in table.schema.classes[is_emptied]}
     return sorted(emptied - set(decided.relabel.values()))

@@ -99,9 +99,11 @@ def command(
     from tabsift.cli.terminal import show, show_json, tell
     from tabsift.cli.verdict import show_verdict
     from tabsift.evaluation import Yardstick
+    from tabsift.io import SampledSource
     from tabsift.labels import audit_table
     from tabsift.labels.classes import LEAST_CLASS
     from tabsift.review import open_reviewed, rows_to_review, write_review
+    from tabsift.stream.auditing import audit_sampled, clean_streamed
     from tabsift.workflows.cleaning import clean
 
     inputs = {"table": file, "test table": test} | {f"review {path}": path for path in reviews}
@@ -111,6 +113,12 @@ def command(
     source, decided = open_reviewed(file, reading, reviews, new_classes)
     for finding in source.findings:
         tell(str(finding))
+    if isinstance(source, SampledSource):
+        source.check_output(output)
+        if reviews:
+            raise source.refuse("--reviewed", "Audit the table that `tabsift apply` writes")
+        if classifier:
+            raise source.refuse("--classifier", "Leave it out")
     model = _configured(classifier, parameters, source.table.is_numeric)
     if not source.table.is_numeric and source.table.class_counts.max() < LEAST_CLASS:
         raise InputError(f"No label can be judged, since no class has {LEAST_CLASS} rows.")
@@ -118,9 +126,14 @@ def command(
     with running(jobs, scheduler, source.findings) as context, _blaming(parameters):
         yardstick = Yardstick(judged_for, metric, test=open_test(test, source, reading, context))
         yardstick.metric(source.table)
-        found = audit_table(source.table, context, seed, model).reviewed(decided.answers)
+        found: Audit
+        if isinstance(source, SampledSource):
+            found = audit_sampled(source, context, seed, top)
+            cleaning = clean_streamed(found, yardstick, context, seed, not no_check) if output else None
+        else:
+            found = audit_table(source.table, context, seed, model).reviewed(decided.answers)
+            cleaning = clean(found, yardstick, context, seed, not no_check, model) if output else None
         queue = rows_to_review(found, top)
-        cleaning = clean(found, yardstick, context, seed, not no_check, model) if output else None
         verdict = cleaning.verdict if cleaning else None
         dropped = sorted([*decided.drop, *found.positions[cleaning.dropped].tolist()]) if cleaning else []
         if suspects:
@@ -194,7 +207,7 @@ def _blaming(parameters: dict[str, Any]) -> Iterator[None]:
 
 
 def _as_dict(source: Source, found: Audit, queue: Queue, findings: list[Finding]) -> dict[str, Any]:
-    positions = source.positions
+    positions = found.positions
     return {
         "target": source.target,
         "n_rows": source.n_rows,
@@ -204,7 +217,7 @@ def _as_dict(source: Source, found: Audit, queue: Queue, findings: list[Finding]
         "scores": found.scores[found.flagged].round(6),
         "suggested": found.suggested[found.flagged],
         **found.estimates(found.flagged),
-        "ambiguous": positions[found.ambiguous],
+        "ambiguous": found.ambiguous_positions,
         "unlabelled": source.unlabelled,
         "confusions": [confusion._asdict() for confusion in found.confusions],
         "conflicts": [positions[rows] for rows in found.conflicts],

@@ -44,6 +44,7 @@ _WIDEST = 70
 @click.option("--no-effects", is_flag=True, help="Skip measuring effects, which takes most of the time.")
 @options.report
 @reading_options
+@options.scheduler
 @options.shared()
 def command(
     file: Path,
@@ -55,24 +56,33 @@ def command(
     reading: ReadOptions,
     seed: int,
     jobs: int,
+    scheduler: str | None,
     force: bool,
     as_json: bool,
 ) -> None:
     """Check a table before training on it, and show how it is read.
 
     It looks for leaks, copies, conflicts, groups, order and odd cells; with --test, for overlap and drift.
-    FILE is CSV, TSV, xlsx, Parquet, Feather, JSON Lines, ARFF or KEEL, or - for standard input.
+    FILE is CSV, TSV, xlsx, Parquet, Feather, JSON Lines, ARFF or KEEL, a folder of Parquet files, or - for
+    standard input.
     """
     from tabsift.cli.outputs import check_outputs, save_report
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
+    from tabsift.io import SampledSource
     from tabsift.io.description import describe
+    from tabsift.stream.describing import describe_whole
     from tabsift.table.conflicts import find_conflicts
     from tabsift.workflows.checking import run_checks
 
     gates = _gates(fail_on, test is not None)
     check_outputs({"table": file} | ({"test table": test} if test else {}), force, report=report)
     description, source = describe(file, reading)
+    if isinstance(source, SampledSource):
+        if "overlap" in gates:
+            raise source.refuse("--fail-on overlap", "Name the other kinds")
+        with running(jobs, scheduler) as context:
+            description = describe_whole(description, source, context)
     description |= {"leaks": [], "conflicts": [], "findings": [], "drift": [], "failed": []}
     if not as_json:
         _show(description)
@@ -81,6 +91,8 @@ def command(
             show_json(description)
         raise InputError(description["problem"])
 
+    if isinstance(source, SampledSource):
+        tell(f"{source.findings[0]} So does every other finding.")
     held_out = None if test is None else _read_test(test, source, reading)
     with running(jobs, told=source.findings) as context:
         check = run_checks(
@@ -130,7 +142,9 @@ def _identified(source: Source, training: Source) -> Identified:
 
     matched = {name: match_name(name, source.names) for name in identifier_names(training.table)}
     texts = {name: source.grid.column(own).text.to_pandas() for name, own in matched.items() if own}
-    return Identified(source.table, {name: text.iloc[source.positions] for name, text in texts.items()})
+    return Identified(
+        source.table, {name: text.iloc[source.places(source.positions)] for name, text in texts.items()}
+    )
 
 
 def _page(check: TableCheck, source: Source) -> Page:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tabsift.cli.provenance import this_command
 from tabsift.cli.terminal import tell
 from tabsift.io import check_output, check_table_output
+from tabsift.io.dataset import would_hold
 from tabsift.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def check_outputs(inputs: Mapping[str, str | Path], force: bool, **outputs: Path
         for what, other in taken.items():
             if _same_file(path, other):
                 raise InputError(f"--{option} would replace {what}, {other}. Give it a name of its own.")
+            if would_hold(other, path):
+                raise InputError(f"--{option} would become part of {what}, {other}. Write it elsewhere.")
         taken[f"the file of --{option}"] = path
     for option, path in outputs.items():
         if path is not None:

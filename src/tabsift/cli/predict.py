@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from tabsift.cli import options
-from tabsift.cli.reading import ReadingCommand, reading_options, tell_decisions
-from tabsift.runtime.errors import counted, listing
+from tabsift.cli.reading import ReadingCommand, reading_options
+from tabsift.runtime.errors import InputError, counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from tabsift.io import ReadOptions, Source
+    from tabsift.stream.tallies import Tally
+    from tabsift.table import Schema
 
 _PLURALS = {"probability": "probabilities", "match": "matches"}
 
@@ -44,72 +47,78 @@ def command(
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show, show_json, tell
     from tabsift.io import read_for_schema
+    from tabsift.io.dataset import open_large
     from tabsift.models import load_model
+    from tabsift.stream.predicting import DECIMALS, predict_dataset
+    from tabsift.stream.tallies import Tally
 
     check_outputs({"model": model_file, "table": file}, force, output=output)
     model = load_model(model_file)
-    source = read_for_schema(file, model.schema_.take(model.columns_read()), reading)
-    tell_decisions(source)
-    _tell_surprises(source)
-    with running(jobs, scheduler) as context:
-        answers = model.reasons(model.widened(source.table), context)
+    schema = model.schema_.take(model.columns_read())
+    if dataset := open_large(file, reading):
+        if not (output or as_json):
+            raise InputError(
+                f"{file} has {dataset.n_rows:,} rows, which is too many to print. Give --output."
+            )
+        with running(jobs, scheduler) as context:
+            tally, kept = predict_dataset(model, dataset, reading, context, output, force, as_json)
+        by_column = dict(zip(kept.column_names, kept.columns, strict=True)) if as_json else {}
+    else:
+        source = read_for_schema(file, schema, reading)
+        with running(jobs, scheduler) as context:
+            answers = model.reasons(model.widened(source.table), context)
+        tally = Tally.of(answers["prediction"], source)
+        if output:
+            source.write(output, extra=dict(answers.round(DECIMALS).items()), force=force)
+        by_column = answers.astype(object).where(answers.notna(), None).to_dict("list") if as_json else {}
 
-    scores, agreement = _agreement(answers["prediction"], source)
+    for sentence in (*tally.decisions, *_surprises(tally, schema)):
+        tell(sentence)
+    scores, agreement = _agreement(tally, is_numeric=bool(tally.ends))
     if output:
-        source.write(output, extra=dict(answers.round(6).items()), force=force)
-        tell(f"Wrote {counted(source.n_rows, 'row')} to {output}.")
+        tell(f"Wrote {counted(tally.n_rows, 'row')} to {output}.")
     if as_json:
-        by_column = answers.astype(object).where(answers.notna(), None).to_dict("list")
         plurals = {_PLURALS.get(name, f"{name}s"): cells for name, cells in by_column.items()}
-        show_json({"target": model.schema_.target.name, **plurals, **scores})
+        show_json({"target": schema.target.name, **plurals, **scores})
     elif not output:
         _show(answers, source)
-    elif source.table.is_numeric:
-        show(f"Predicted: from {answers['prediction'].min():.6g} to {answers['prediction'].max():.6g}.")
+    elif tally.ends:
+        show(f"Predicted: from {min(tally.ends):.6g} to {max(tally.ends):.6g}.")
     else:
-        counts = answers["prediction"].value_counts()
-        show(f"Predicted: {listing([f'{label} {count:,}' for label, count in counts.items()])}.")
+        show(f"Predicted: {listing([f'{label} {n:,}' for label, n in tally.predicted.most_common()])}.")
     if agreement:
         tell(agreement)
 
 
-def _agreement(predictions: pd.Series, source: Source) -> tuple[dict[str, float | None], str]:
+def _agreement(tally: Tally, is_numeric: bool) -> tuple[dict[str, float | None], str]:
     """How well the predictions match the table's own target, as figures and as a sentence."""
-    table, n_labelled = source.table, source.n_rows - len(source.unlabelled)
-    if not n_labelled:
-        return {"rmse" if table.is_numeric else "accuracy": None}, ""
+    if not (n_labelled := tally.n_labelled):
+        return {"rmse" if is_numeric else "accuracy": None}, ""
     rows = counted(n_labelled, "row")
-    if table.is_numeric:
-        rmse = float(((predictions - table.y) ** 2).mean() ** 0.5)
-        return {"rmse": rmse}, f"The predictions miss {source.target!r} by {rmse:.4g} (RMSE) in {rows}."
-    n_right = int(((table.schema.classes[table.y] == predictions.to_numpy()) & (table.y >= 0)).sum())
+    if is_numeric:
+        rmse = (tally.losses / n_labelled) ** 0.5
+        return {"rmse": rmse}, f"The predictions miss {tally.target!r} by {rmse:.4g} (RMSE) in {rows}."
+    n_right = n_labelled - int(tally.losses)
     agreed = f"{n_right:,} of {rows} ({n_right / n_labelled:.1%})"
-    return {"accuracy": n_right / n_labelled}, f"The predictions agree with {source.target!r} in {agreed}."
+    return {"accuracy": n_right / n_labelled}, f"The predictions agree with {tally.target!r} in {agreed}."
 
 
-def _tell_surprises(source: Source) -> None:
+def _surprises(tally: Tally, schema: Schema) -> Iterator[str]:
     """Name the columns that the model can make little of, since they may have been written another way."""
-    import numpy as np
+    from tabsift.table import Kind
 
-    from tabsift.cli.terminal import tell
-    from tabsift.table import UNSEEN, Kind
-
-    schema, cells = source.table.schema, source.table.cells
-    unseen = np.count_nonzero(cells == UNSEEN, axis=0) * schema.is_category
-    if counts := [
-        f"{name!r} ({counted(n, 'row')})" for name, n in zip(schema.names, unseen, strict=True) if n
-    ]:
-        tell(f"Categories that the model does not know: {listing(counts)}.")
-    far = np.abs(cells - schema.lows - schema.spans / 2) > 1.5 * schema.spans
+    unseen = zip(schema.names, tally.n_unseen, strict=True)
+    if counts := [f"{name!r} ({counted(n, 'row')})" for name, n in unseen if n]:
+        yield f"Categories that the model does not know: {listing(counts)}."
     ranges = [
         f"{column.name!r} ({column.show(column.low)} to {column.show(column.high)})"
-        for column, n_far, n_known in zip(schema.columns, far.sum(0), (~np.isnan(cells)).sum(0), strict=True)
+        for column, n_far, n_known in zip(schema.columns, tally.n_far, tally.n_known, strict=True)
         if column.kind is Kind.NUMBER and n_far > n_known / 2
     ]
     if ranges:
-        tell(f"Mostly far outside the training range, so check the units: {listing(ranges)}.")
-    if empty := [repr(schema.names[column]) for column in np.flatnonzero(np.isnan(cells).all(axis=0))]:
-        tell(f"Empty in every row: {listing(empty)}.")
+        yield f"Mostly far outside the training range, so check the units: {listing(ranges)}."
+    if empty := [repr(name) for name, n in zip(schema.names, tally.n_known, strict=True) if not n]:
+        yield f"Empty in every row: {listing(empty)}."
 
 
 def _show(answers: pd.DataFrame, source: Source) -> None:

@@ -34,6 +34,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "weight": {"metavar": "COLUMN", "help": "How much each row counts."},
     "no_copies": {"is_flag": True, "help": "Treat equal rows as separate cases, not as copies."},
     "no_leak": {**_COLUMNS, "help": "Columns that are known before the target is, and so are no leaks."},
+    "sample": {
+        "type": click.IntRange(100),
+        "metavar": "ROWS",
+        "help": "Learn from so many rows of a Parquet table, and stream the rest.  [default: by size]",
+    },
     "input_format": {"metavar": "FORMAT", "help": "csv, tsv, xlsx, parquet, feather, jsonl, arff or keel."},
     "encoding": {"metavar": "NAME", "help": "The text encoding, such as cp1250."},
     "separator": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
@@ -80,7 +85,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
         given = {name: options.pop(name) for name in _OPTIONS}
         given["missing"] = [part for entry in given["missing"] for part in entry.split(",")] or None
-        return command(*arguments, reading=ReadOptions(**given), **options)
+        return command(*arguments, reading=ReadOptions(**given, seed=options.get("seed") or 0), **options)
 
     for name, settings in reversed(_OPTIONS.items()):
         click.option(f"--{name.replace('_', '-')}", cls=_ReadingOption, **settings)(with_reading)
@@ -96,12 +101,3 @@ def open_source(path: str | Path, reading: ReadOptions, reads_text: bool = False
     for finding in source.findings:
         tell(str(finding))
     return source
-
-
-def tell_decisions(source: Source) -> None:
-    """Say on standard error where reading changed or left out something that the user may have meant."""
-    from tabsift.cli.terminal import tell
-
-    for decision in source.decisions:
-        if decision.notable:
-            tell(decision.sentence)

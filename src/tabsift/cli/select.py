@@ -68,7 +68,9 @@ def command(
     from tabsift.cli.running import running
     from tabsift.cli.terminal import show_json, tell
     from tabsift.evaluation import Yardstick
+    from tabsift.io import SampledSource
     from tabsift.registry import spelling
+    from tabsift.stream.selecting import select_sampled
     from tabsift.workflows.selecting import build_selector, default_learner, reads_text, select_table
 
     inputs = {"table": file} | ({"test table": test} if test else {})
@@ -83,7 +85,12 @@ def command(
     source = open_source(file, reading, reads_text(selector, classifier))
     with running(jobs, scheduler, source.findings) as context:
         yardstick = Yardstick(classifier, metric, test=open_test(test, source, reading, context))
-        result = select_table(source.table, selector, yardstick, context, seed, check=not no_check)
+        result: SelectResult
+        if isinstance(source, SampledSource):
+            source.check_output(output)
+            result = select_sampled(source, selector, yardstick, context, seed, check=not no_check)
+        else:
+            result = select_table(source.table, selector, yardstick, context, seed, check=not no_check)
     summary = _summary(spelling(method), source, result)
     if output:
         names = source.names if only == "rows" else [*summary["columns"], source.target, *source.carried]
@@ -124,9 +131,9 @@ def _summary(method: str, source: Source, result: SelectResult) -> dict[str, Any
     return {
         "method": method,
         "target": source.target,
-        "rows": source.positions[result.selection.rows],
+        "rows": result.rows,
         "columns": result.columns,
-        "n_rows_before": table.n_rows,
+        "n_rows_before": result.row_counts[0],
         "n_columns_before": table.n_columns,
         "classes": _classes(result),
         "set_aside": {column.name: column.kind for column in table.schema.set_aside},
@@ -146,7 +153,7 @@ def _classes(result: SelectResult) -> dict[str, dict[str, int]]:
     table = result.table
     if table.is_numeric:
         return {}
-    counts = zip(table.schema.classes, table.class_counts, table[result.selection].class_counts, strict=True)
+    counts = zip(table.schema.classes, *result.class_counts, strict=True)
     return {str(label): {"before": before, "after": after} for label, before, after in counts}
 
 

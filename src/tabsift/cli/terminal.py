@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import click
@@ -10,6 +10,7 @@ from rich.cells import cell_len
 
 # Control characters, and the marks that reorder text, would let a cell rewrite the screen.
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ENTRIES_AT_ONCE = 100_000
 
 
 def printable(text: str) -> str:
@@ -40,7 +41,26 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], align: s
 
 def show_json(result: dict[str, Any]) -> None:
     """Print one object of strict JSON: arrays become lists, and NaN and infinity become null."""
-    lenient = json.dumps(
-        result, default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value)
-    )
-    click.echo(json.dumps(json.loads(lenient, parse_constant=lambda _: None)))
+    click.echo("{", nl=False)
+    for at, (key, value) in enumerate(result.items()):
+        click.echo(f"{', ' * bool(at)}{json.dumps(key)}: ", nl=False)
+        if not (isinstance(value, Sized) and hasattr(value, "take") and len(value)):
+            click.echo(_strict(value), nl=False)
+            continue
+        # As one list, an entry for each row of a large table would not fit in memory.
+        for start in range(0, len(value), _ENTRIES_AT_ONCE):
+            entries = _strict(result[key][start : start + _ENTRIES_AT_ONCE])[1:-1]
+            click.echo((", " if start else "[") + entries, nl=False)
+        click.echo("]", nl=False)
+    click.echo("}")
+
+
+def _strict(value: Any) -> str:
+    lenient = json.dumps(value, default=_plain)
+    return json.dumps(json.loads(lenient, parse_constant=lambda _: None))
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy or an Arrow array as a list, and anything else as text."""
+    convert = getattr(value, "tolist", None) or getattr(value, "to_pylist", None)
+    return convert() if convert else str(value)

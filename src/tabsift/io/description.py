@@ -3,10 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
+from tabsift.io.dataset import open_large
+from tabsift.io.formats import display_name
 from tabsift.io.grid import Cells
+from tabsift.io.opening import read_source
 from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.io.reading import Reading
+from tabsift.io.sampled.sampling import plain_reading
 from tabsift.io.source import Source
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table import Column, Kind
@@ -26,24 +30,22 @@ _REASONS = {
 
 def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Source | None]:
     """Columns, classes and decisions, and the source. If there can be none, ``problem`` says why."""
-    reading = Reading.of(path, options)
-    frame = reading.grid.frame()
-    found: dict[str, Any] = {
-        "file": reading.name,
-        "n_rows": len(frame),
-        "target": None,
-        "target_reason": None,
-    }
+    dataset = open_large(path, options)
+    reading = None if dataset else Reading.of(path, options)
+    found: dict[str, Any] = {"file": display_name(path), "n_rows": 0, "target": None, "target_reason": None}
     source: Source | None
     try:
-        source = reading.source(reads_text=True)
+        source = reading.source(reads_text=True) if reading else read_source(path, options, reads_text=True)
     except InputError as error:
-        source = None
-        kinds = dict(infer_kinds(frame, reading.kinds))
+        if dataset:
+            reading = plain_reading(dataset, options)
+        assert reading is not None
+        source, grid = None, reading.grid
+        kinds = dict(infer_kinds(grid.frame(), reading.kinds))
         found |= {"classes": {}, "unlabelled": [], "problem": str(error)}
     else:
-        table, schema = source.table, source.table.schema
-        kinds = dict.fromkeys(reading.ignored, Kind.IGNORED)
+        table, schema, grid = source.table, source.table.schema, source.grid
+        kinds = dict.fromkeys(source.ignored, Kind.IGNORED)
         kinds |= {c.name: c.kind for c in schema.columns} | {c.name: c.kind for c in schema.set_aside}
         kinds[source.target] = Kind.NUMBER if table.is_numeric else Kind.CATEGORY
         found |= {
@@ -59,9 +61,20 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
             "unlabelled": source.unlabelled.tolist(),
             "problem": None,
         }
-    found["columns"] = [_column(c, kinds[c.name], c.name == found["target"]) for c in reading.grid.columns]
-    found["decisions"] = [asdict(decision) for decision in reading.grid.decisions]
+    found["n_rows"] = dataset.n_rows if dataset else grid.n_rows
+    found["columns"] = [_column(c, kinds[c.name], c.name == found["target"]) for c in grid.columns]
+    found["decisions"] = [asdict(decision) for decision in grid.decisions]
     return found, source
+
+
+def value_range(cells: Cells, kind: Kind, *ends: Any) -> str:
+    """The lowest and the highest of a column's numbers or dates, as its user writes them."""
+    if kind is Kind.NUMBER and (cells.written.unit or cells.written.notation is not Notation.PLAIN):
+        column = Column(cells.name, kind, 0, unit=cells.written.unit, notation=cells.written.notation)
+        return " to ".join(map(column.show, ends)) + f" {column.unit}" * (column.unit not in ("", "%"))
+    return " to ".join(
+        f"{end:.10g}" if kind is Kind.NUMBER else str(end).removesuffix(" 00:00:00") for end in ends
+    )
 
 
 def _column(cells: Cells, kind: Kind, is_target: bool) -> dict[str, Any]:
@@ -76,15 +89,8 @@ def _column(cells: Cells, kind: Kind, is_target: bool) -> dict[str, Any]:
         summary = f"{counted(len(commonest), 'value')}: {listing(commonest.tolist(), 5)}"
     elif kind is Kind.ORDERED:
         summary = f"in order: {listing(series.cat.categories.tolist(), 5)}"
-    elif kind is Kind.NUMBER and (cells.written.unit or cells.written.notation is not Notation.PLAIN):
-        column = Column(cells.name, kind, 0, unit=cells.written.unit, notation=cells.written.notation)
-        summary = f"{column.show(series.min())} to {column.show(series.max())}"
-        summary += f" {column.unit}" if column.unit not in ("", "%") else ""
     else:
-        ends = series.min(), series.max()
-        summary = " to ".join(
-            f"{end:.10g}" if kind is Kind.NUMBER else str(end).removesuffix(" 00:00:00") for end in ends
-        )
+        summary = value_range(cells, kind, series.min(), series.max())
     return {
         "name": cells.name,
         "kind": str(kind),

@@ -188,6 +188,8 @@ class Grid:
         What a model should remember of how the cells were read.
     arrow_schema
         A typed file's schema, with its metadata.
+    partitions
+        The columns that come from the names of folders.
     """
 
     columns: list[Cells]
@@ -201,6 +203,7 @@ class Grid:
     separator: str | None = None
     decimal: str | None = None
     arrow_schema: Any = None
+    partitions: Sequence[str] = ()
     conventions: Conventions = field(default_factory=Conventions)
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tabsift.io.formats import display_name, read_grid
-from tabsift.io.grid import find_name, match_name
+from tabsift.io.grid import Grid, find_name, match_name
 from tabsift.io.options import DEFAULTS, ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.io.source import Source
@@ -23,19 +23,14 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
 
     The table has every row. Where the file has the target, a row of a known class has its label code.
     """
-    grid = read_grid(path, options)
+    return match_grid(display_name(path), read_grid(path, options), schema, options)
+
+
+def match_grid(file: str, grid: Grid, schema: Schema, options: ReadOptions) -> Source:
+    """`read_for_schema` for cells that have been read."""
     names = grid.names
-    found = [match_name(name, names) for name in schema.names]
-    if absent := [repr(name) for name, match in zip(schema.names, found, strict=True) if match is None]:
-        raise InputError(
-            f"{display_name(path)} lacks {counted(len(absent), 'column')} that the model needs: "
-            f"{listing(absent)}. It has {listing(list(map(repr, names)))}."
-        )
-    named, is_numeric = options.target, schema.target.task is Task.NUMBERS
-    target = (
-        match_name(schema.target.name, names) or "" if named is None else find_name(named, names, "column")
-    )
-    features = dict(zip(map(str, found), schema.columns, strict=True))
+    features = dict(zip(_features(file, names, schema), schema.columns, strict=True))
+    target, is_numeric = _target(names, schema, options), schema.target.task is Task.NUMBERS
     if faulty := next((cells for cells in grid.columns if cells.fault and cells.name in features), None):
         raise InputError(f"Column {faulty.name!r} {faulty.fault}.")
     classes = [category_text(label) for label in schema.classes]
@@ -61,9 +56,7 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
         y = labels.to_numpy(float) if is_numeric else pd.Index(classes).get_indexer(labels.astype(object))
         table = replace(table, y=y)
         unlabelled, reason = rows[labels.isna().to_numpy()], "the model was trained on it"
-    # A test table may well lack a column that the user ignores in the training table.
-    parts = (part for entry in options.ignore for part in (entry, *entry.split(",")))
-    ignored = frozenset(filter(None, (match_name(part.strip(), names) for part in parts))) - {target}
+    ignored = ignored_names(options, names) - {target}
     aside = {folded(column.name) for column in schema.set_aside if column.kind is Kind.IDENTIFIER}
     identifiers = [
         cells.name
@@ -72,4 +65,31 @@ def read_for_schema(path: PathLike, schema: Schema, options: ReadOptions = DEFAU
         and cells.name not in ignored
         and (folded(cells.name) in aside or infer_kind(cells.name, cells.values) is Kind.IDENTIFIER)
     ]
-    return Source(display_name(path), target, reason, table, rows, unlabelled, identifiers, grid, {}, ignored)
+    return Source(file, target, reason, table, rows, unlabelled, identifiers, grid, {}, ignored)
+
+
+def needed_names(file: str, names: list[str], schema: Schema, options: ReadOptions) -> list[str]:
+    """The columns that `match_grid` reads, or else the first, by which it counts the rows."""
+    return [*_features(file, names, schema), *filter(None, [_target(names, schema, options)])] or names[:1]
+
+
+def ignored_names(options: ReadOptions, names: list[str]) -> frozenset[str]:
+    """A test table may well lack a column that the user ignores in the training table."""
+    parts = (part for entry in options.ignore for part in (entry, *entry.split(",")))
+    return frozenset(filter(None, (match_name(part.strip(), names) for part in parts)))
+
+
+def _features(file: str, names: list[str], schema: Schema) -> list[str]:
+    found = [match_name(name, names) for name in schema.names]
+    if absent := [repr(name) for name, match in zip(schema.names, found, strict=True) if match is None]:
+        raise InputError(
+            f"{file} lacks {counted(len(absent), 'column')} that the model needs: "
+            f"{listing(absent)}. It has {listing(list(map(repr, names)))}."
+        )
+    return list(map(str, found))
+
+
+def _target(names: list[str], schema: Schema, options: ReadOptions) -> str:
+    if options.target is None:
+        return match_name(schema.target.name, names) or ""
+    return find_name(options.target, names, "column")

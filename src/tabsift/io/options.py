@@ -61,6 +61,8 @@ class ReadOptions:
         ``keep`` reads every row below the header as data, and ``drop`` leaves out the last row.
     ignore_at
         Columns to ignore by position, from 0, which is how a review recalls them without naming them.
+    sample, seed
+        How many rows of a larger Parquet table a command learns from, and the seed that draws them.
     """
 
     target: str | None = None
@@ -86,6 +88,8 @@ class ReadOptions:
     weight: str | None = None
     no_copies: bool = False
     no_leak: tuple[str, ...] = ()
+    sample: int | None = None
+    seed: int = 0
 
     def __post_init__(self) -> None:
         for name in ("ignore", "categorical", "numeric", "text", "missing", "no_leak"):

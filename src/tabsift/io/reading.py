@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from tabsift.io.formats import display_name, read_grid
 from tabsift.io.grid import Grid, find_name, match_name
-from tabsift.io.options import DEFAULTS, ReadOptions
+from tabsift.io.options import ReadOptions
 from tabsift.io.output import PathLike
 from tabsift.io.source import Source
 from tabsift.io.target import choose_target
@@ -32,7 +32,7 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     Parameters
     ----------
     path
-        The file, which may be gzipped.
+        The file, which may be gzipped, or a folder or pattern of Parquet files. It is read whole.
     target
         The column of labels. The default is the file's declared output, else the only column named class,
         label or target, else the last column if it looks like classes.
@@ -75,11 +75,6 @@ def read_table(path: PathLike, target: str | None = None, **options: Any) -> tup
     return features, labels
 
 
-def read_source(path: PathLike, options: ReadOptions = DEFAULTS, reads_text: bool = False) -> Source:
-    """Read a labelled file, or standard input if `path` is ``-``. Text is a feature if `reads_text`."""
-    return Reading.of(path, options).source(reads_text)
-
-
 @dataclass(frozen=True)
 class Reading:
     """A file whose cells have their meaning, before its target is judged.
@@ -101,10 +96,13 @@ class Reading:
 
     @classmethod
     def of(cls, path: PathLike, options: ReadOptions) -> "Reading":
-        grid = read_grid(path, options)
+        return cls.of_grid(display_name(path), read_grid(path, options), options)
+
+    @classmethod
+    def of_grid(cls, name: str, grid: Grid, options: ReadOptions) -> "Reading":
         if len(grid.columns) == 1:
             raise InputError(
-                f"{display_name(path)} has only one column, {grid.names[0][:60]!r}. "
+                f"{name} has only one column, {grid.names[0][:60]!r}. "
                 "If its cells are separated in an unusual way, give --separator."
             )
         target = None if options.target is None else find_name(str(options.target), grid.names, "column")
@@ -114,7 +112,7 @@ class Reading:
         roles = _roles(grid, options, kinds)
         if target is not None and target in (roles.groups, roles.weights):
             raise InputError(f"The target {target!r} cannot also be the group or the weight.")
-        return cls(display_name(path), interpret(grid, options, kinds), kinds, target, options, roles)
+        return cls(name, interpret(grid, options, kinds), kinds, target, options, roles)
 
     @cached_property
     def ignored(self) -> frozenset[str]:
@@ -134,7 +132,7 @@ class Reading:
             ]
             if not usable:
                 raise InputError("Every column is ignored, names the rows, or holds lists or records.")
-            target, reason = choose_target(usable, self.grid.output)
+            target, reason = choose_target(usable, self.grid.output, self.grid.partitions)
         cells = self.grid.column(target)
         if cells.fault or cells.doubt:
             raise InputError(f"The target {target!r} {cells.fault + '.' if cells.fault else cells.doubt}")

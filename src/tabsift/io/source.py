@@ -20,6 +20,18 @@ from tabsift.table import Kind, Table
 from tabsift.table.findings import reading_findings, unlabelled_finding
 
 
+def digest_of(columns: Iterable[tuple[str, Iterable[Any]]]) -> str:
+    """Of named columns, each given as Arrow arrays of text. How a column is cut up makes no difference."""
+    digest = hashlib.sha256()
+    for name, parts in columns:
+        for at, text in enumerate(parts):
+            digest.update(b"\x1f" if at else f"\x1e{name}\x1e".encode())
+            digest.update(
+                pc.binary_join(pa.ListArray.from_arrays([0, len(text)], text), "\x1f")[0].as_buffer()
+            )
+    return digest.hexdigest()[:16]
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """A table and the cells that it was read from. Row positions count data rows from 0.
@@ -65,18 +77,21 @@ class Source:
         return self.grid.n_rows
 
     @property
+    def n_labelled(self) -> int:
+        return self.n_rows - len(self.unlabelled)
+
+    @property
+    def class_counts(self) -> Ints:
+        return self.table.class_counts
+
+    @property
     def decisions(self) -> list[Decision]:
         return self.grid.decisions
 
     @property
     def fingerprint(self) -> str:
         """A digest of the file's names and cells, whatever its encoding, separator or line ends."""
-        digest = hashlib.sha256()
-        for column in (column for column in self.grid.columns if column.position is not None):
-            cells = pa.ListArray.from_arrays([0, self.n_rows], column.raw_text)
-            digest.update(f"\x1e{column.name}\x1e".encode())
-            digest.update(pc.binary_join(cells, "\x1f")[0].as_buffer())
-        return digest.hexdigest()[:16]
+        return digest_of((c.name, [c.raw_text]) for c in self.grid.columns if c.position is not None)
 
     @property
     def carried(self) -> list[str]:
@@ -98,6 +113,10 @@ class Source:
         if len(self.unlabelled):
             found.append(unlabelled_finding(self.unlabelled.tolist()))
         return found
+
+    def places(self, rows: Ints) -> Ints:
+        """Where these data rows are in `grid`."""
+        return rows
 
     def text(self, rows: ArrayLike | None = None, names: Sequence[str] | None = None) -> list[list[str]]:
         """One list of cells for each row, as they were read, in the order of `names`."""

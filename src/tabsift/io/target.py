@@ -1,5 +1,7 @@
 """Which column holds the labels."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 from pandas.api import types
 
@@ -12,7 +14,9 @@ _TARGET_NAMES = ("class", "label", "target")
 _MOST_NUMBERED_CLASSES = 30
 
 
-def choose_target(columns: list[Cells], declared: str | None) -> tuple[str, str]:
+def choose_target(
+    columns: list[Cells], declared: str | None, partitions: Sequence[str] = ()
+) -> tuple[str, str]:
     """The target of a table whose user named none, and the reason for it."""
     names = [cells.name for cells in columns]
     if declared in names:
@@ -21,6 +25,10 @@ def choose_target(columns: list[Cells], declared: str | None) -> tuple[str, str]
     if len(named) == 1:
         return named[0], "it is the only column named class, label or target"
     last, values = names[-1], columns[-1].values
+    if last in partitions:
+        raise InputError(
+            f"Name the column of labels with --target: the last column, {last!r}, comes from folder names."
+        )
     if columns[-1].fault or _looks_like_classes(values):
         return last, "it is the last column and looks like classes"
     candidates = [repr(cells.name) for cells in columns if _looks_like_classes(cells.values)]

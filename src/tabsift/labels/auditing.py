@@ -124,14 +124,16 @@ def audit_table(
 
     leaks = find_leaks(table)
     if given is None:
-        assessment, findings = assess_despite(leaks, table, assess)
+        assessment, further, findings = assess_despite(leaks, table, assess)
     else:
         effect = "Probabilities from a model that saw it would hide wrong labels."
-        assessment, findings = assess(table), [leak_finding(leak, effect) for leak in leaks]
+        assessment, further, findings = assess(table), None, [leak_finding(leak, effect) for leak in leaks]
     context.report(*findings)
     if not table.is_numeric:
         _note_small_classes(table, context)
-    return Audit(table, assessment, [leak.name for leak in leaks], list(context.findings), seed)
+    return Audit(
+        table, assessment, [leak.name for leak in leaks], list(context.findings), seed, further=further
+    )
 
 
 def _note_small_classes(table: Table, context: Context) -> None:

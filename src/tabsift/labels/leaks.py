@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment
+from tabsift.labels.assessment import Assessment
 from tabsift.labels.classes import ClassAssessment
-from tabsift.runtime.arrays import Ints
+from tabsift.labels.further import Further, disagreeing, flagging
 from tabsift.runtime.findings import Finding
 from tabsift.table import Table
 from tabsift.table.leaks import Leak
@@ -23,28 +23,35 @@ _ADVICE = "If it is known before the target is, say so with --no-leak (in Python
 
 def assess_despite(
     leaks: list[Leak], table: Table, assess: Callable[[Table], Assessment]
-) -> tuple[Assessment, list[Finding]]:
-    """The assessment from the columns that can be trusted, and a finding for each leak."""
+) -> tuple[Assessment, Further, list[Finding]]:
+    """The assessment from the columns that can be trusted, its judge of further rows, and the findings."""
     echoes = [leak.column for leak in leaks if not leak.defines_target]
     honest = np.delete(np.arange(table.n_columns), echoes if len(echoes) < table.n_columns else [])
     assessment, importance = assess(table.take(columns=honest)), np.zeros(table.n_columns)
     importance[honest] = assessment.importance
     assessment = replace(assessment, importance=importance)
+    further = Further.of(assessment, honest)
     effect = "It would vouch for every mistake, so the audit did without it."
 
     # An audit of numbers finds a formula by itself.
     if leaks and not table.is_numeric:
         if len(echoes) < len(leaks):
-            assessment = _flagging(assessment, np.concatenate([leak.exceptions for leak in leaks]))
+            assessment = flagging(assessment, np.concatenate([leak.exceptions for leak in leaks]))
+            further = further.defined_by(table, [leak.column for leak in leaks])
         elif not assessment.flagged.any() and (by_leak := _by_exceptions(assess(table))):
             assessment = by_leak
+            further = replace(Further.of(by_leak, table.everything.columns), follows_echo=True)
             effect = "The other columns contradict no label, so the audit flags those that disagree with it."
-    return assessment, [
-        leak_finding(
-            leak, "The audit flags the rows that break this rule." if leak.defines_target else effect
-        )
-        for leak in leaks
-    ]
+    return (
+        assessment,
+        further,
+        [
+            leak_finding(
+                leak, "The audit flags the rows that break this rule." if leak.defines_target else effect
+            )
+            for leak in leaks
+        ],
+    )
 
 
 def leak_finding(leak: Leak, effect: str) -> Finding:
@@ -55,13 +62,6 @@ def leak_finding(leak: Leak, effect: str) -> Finding:
 def _by_exceptions(whole: Assessment) -> Assessment | None:
     """Whichever came first, a column or the label, the few rows on which they differ are suspect."""
     assert isinstance(whole, ClassAssessment)
-    rows = np.flatnonzero(whole.posterior[np.arange(len(whole.labels)), whole.labels] < 0.5)
+    rows = disagreeing(whole)
     are_few = 0 < len(rows) <= _FEW_EXCEPTIONS * len(whole.labels)
-    return _flagging(whole, rows) if whole.conclusive and are_few else None
-
-
-def _flagging(assessment: Assessment, exceptions: Ints) -> Assessment:
-    """These rows are the suspects, and the others keep their order."""
-    flagged = np.isin(np.arange(len(assessment.scores)), exceptions)
-    scores = np.where(flagged, CEILING, FLAGGED_BEYOND * assessment.scores / 2)
-    return replace(assessment, scores=scores, flagged=flagged, conclusive=True)
+    return flagging(whole, rows) if whole.conclusive and are_few else None

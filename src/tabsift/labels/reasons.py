@@ -99,7 +99,7 @@ class SimilarRows:
         n_columns = min(_MOST_COLUMNS, np.count_nonzero(importance))
         self.columns = np.sort(np.argsort(-importance, kind="stable")[:n_columns])
         # Five copies of one row would pass for five witnesses.
-        distinct = np.arange(table.n_rows)[distinct_rows(table)[0]]
+        distinct = table.rows.fair(np.arange(table.n_rows)[distinct_rows(table)[0]])
         self.rows = distinct[stratified_sample(table.strata[distinct], MOST_ROWS, np.random.default_rng(0))]
         self._table, known = table, table.take(self.rows, self.columns)
         self._units = np.arange(table.n_rows) if table.rows.units is None else table.rows.units

@@ -16,6 +16,7 @@ from tabsift.labels.answers import by_position, encode_answers
 from tabsift.labels.assessment import CEILING, FLAGGED_BEYOND, Assessment, flag, likeliest_other
 from tabsift.labels.classes import ClassAssessment
 from tabsift.labels.feedback import Answers, Feedback, FeedbackModel
+from tabsift.labels.further import Further
 from tabsift.labels.numbers import NumberAssessment, NumberExplainer
 from tabsift.labels.progress import Progress, Queue, with_spot_checks
 from tabsift.labels.reasons import Explainer, Reason
@@ -68,6 +69,8 @@ class Audit(Displayed):
         The index of a pandas X.
     answers
         What `reviewed` has been told so far.
+    further
+        What judges rows that the audit did not see.
     """
 
     table: Table
@@ -77,7 +80,18 @@ class Audit(Displayed):
     seed: int = 0
     index: Any = None
     answers: Mapping[int, Any] = field(default_factory=dict)
+    further: Further | None = None
     _review: _Review | None = None
+
+    @property
+    def n_rows(self) -> int:
+        """How many rows were scored."""
+        return self.table.n_rows
+
+    @property
+    def class_counts(self) -> Ints:
+        """How many of them have each label."""
+        return self.table.class_counts
 
     @property
     def positions(self) -> Ints:
@@ -164,6 +178,10 @@ class Audit(Displayed):
         """Rows that look more like another class, but no more than an honest borderline case does."""
         return (self.assessment.ambiguous | self.assessment.flagged) & ~(self.flagged | self.answered)
 
+    @property
+    def ambiguous_positions(self) -> Ints:
+        return self.positions[self.ambiguous]
+
     @cached_property
     def suggested(self) -> Values:
         """A new label for each flagged row, the answer for a corrected one, and else the given label."""
@@ -215,7 +233,7 @@ class Audit(Displayed):
         """The flagged rows by given and suggested label, commonest first."""
         if self.table.is_numeric:
             return []
-        classes, sizes = self.table.schema.classes.tolist(), self.table.class_counts.tolist()
+        classes, sizes = self.table.schema.classes.tolist(), self.class_counts.tolist()
         rows = np.flatnonzero(self.flagged)
         moves, counts = np.unique(
             self.table.labels[rows] * len(classes) + self.rivals(rows), return_counts=True
@@ -312,7 +330,7 @@ class Audit(Displayed):
     def headline(self) -> str:
         """The main finding in plain words."""
         n_flagged, noun = int(self.flagged.sum()), "value" if self.table.is_numeric else "label"
-        labels = counted(self.table.n_rows, noun)
+        labels = counted(self.n_rows, noun)
         if self.progress is not None:
             return f"{self.progress.sentence} Still flagged: {n_flagged:,} of {labels}."
         if not self.conclusive:

@@ -87,7 +87,8 @@ class SimilarTexts:
         distinct = np.flatnonzero(
             ~pd.DataFrame({"unit": self._units, "text": table.cells[:, column]}).duplicated()
         )
-        self._rows = distinct[stratified_sample(table.strata[distinct], MOST_ROWS, np.random.default_rng(0))]
+        fair = table.rows.fair(distinct)
+        self._rows = fair[stratified_sample(table.strata[fair], MOST_ROWS, np.random.default_rng(0))]
         self._encoder = TextEncoder(self.texts[self._rows])
         self._by_term = self._encoder.transform(self.texts[self._rows]).T.tocsr()
 

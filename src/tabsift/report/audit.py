@@ -131,7 +131,7 @@ def _noun(found: Audit) -> str:
 
 
 def _headline(found: Audit) -> str:
-    n_flagged, labels = int(found.flagged.sum()), counted(found.table.n_rows, _noun(found))
+    n_flagged, labels = int(found.flagged.sum()), counted(found.n_rows, _noun(found))
     if n_flagged:
         return f"The other columns contradict {n_flagged:,} of {labels}"
     if not found.conclusive:

@@ -8,10 +8,10 @@ from tabsift.report.text import share
 def outlook(found: Audit) -> list[Fact]:
     """The large figures of the audit's page."""
     n_flagged, progress = int(found.flagged.sum()), found.progress
-    flagged = f"{n_flagged:,}", f"{share(n_flagged / found.table.n_rows)} of the rows"
+    flagged = f"{n_flagged:,}", f"{share(n_flagged / found.n_rows)} of the rows"
     if progress is None:
         revealed = "that the columns can reveal"
-        rate, errors = share(found.noise_rate), f"≈ {found.noise_rate * found.table.n_rows:,.0f}"
+        rate, errors = share(found.noise_rate), f"≈ {found.noise_rate * found.n_rows:,.0f}"
         if not found.conclusive:
             rate, errors, revealed = "Unknown", "Unknown", "until some rows are reviewed"
         return [

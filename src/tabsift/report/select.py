@@ -41,7 +41,7 @@ def select_page(
 ) -> Page:
     """The report of a selection from this table."""
     table, selection, sifting = result.table, result.selection, result.sifting
-    sizes = table.n_rows, len(selection.rows)
+    sizes = result.row_counts
     page = _summary(source.name if source else "", table.schema, selection.columns, sizes, result.notes)
     page.method = f"Selected by {result.method} for {result.learner}, with seed {result.seed}."
     page.next_steps = list(next_steps or _IN_PYTHON)
@@ -49,9 +49,7 @@ def select_page(
     if table.is_numeric:
         page.parts["spread"] = target_spread(table, selection)
     else:
-        _add_classes(
-            page, table.schema, np.array([table.class_counts, table.take(selection.rows).class_counts])
-        )
+        _add_classes(page, table.schema, result.class_counts)
     if sifting:
         _add_search(page, sifting.to_frame(), sifting.metric, sifting.columns)
     if result.verdict is None:

@@ -30,8 +30,9 @@ def open_reviewed(
     skip_disputed
         Leave rows undecided where the reviews disagree, instead of refusing them all.
     """
-    read = cache(lambda options: read_source(file, options, reads_text=True))
     reviews = [Review.read(path) for path in paths]
+    listed = [row for review in reviews for row in review.rows]
+    read = cache(lambda options: read_source(file, options, reads_text=True, including=listed))
     readings = [reading.recalling(review.stamp.reading) for review in reviews]
     # What one review ignores stays out of whatever is made from them all.
     ignored = tuple(sorted({at for options in readings for at in options.ignore_at}))

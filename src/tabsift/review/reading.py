@@ -46,6 +46,11 @@ class Review:
         """One of the review's own columns, in any letter case. One that was deleted has empty cells."""
         return self.columns.get(self._find(name) or name) or [""] * len(self.columns[TIE])
 
+    @property
+    def rows(self) -> list[int]:
+        """The rows that its lines are tied to."""
+        return [row for tie in self.column(TIE) if (row := self.stamp.tied_row(tie)) is not None]
+
     def check_table(self, source: Source) -> None:
         """Refuse a table that this review was not made for."""
         if source.fingerprint != self.stamp.fingerprint:

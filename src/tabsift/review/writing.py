@@ -6,17 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from tabsift.io import Source, write_cells
+from tabsift.io.formats import can_stream, write_blocks
+from tabsift.io.grid import Cells, Grid
 from tabsift.io.output import PathLike
 from tabsift.labels import Audit, Queue, Reason
 from tabsift.review.spelling import Label, guarded, spelling_of
 from tabsift.review.stamp import PATTERN, Stamp
 from tabsift.runtime.arrays import Ints
-from tabsift.runtime.context import Context
+from tabsift.runtime.context import Context, blocks
 from tabsift.table.cells import category_text
 from tabsift.table.values.spellings import folded
 
 COLUMNS = ("row", "decision", "label", "suggested", "score", "reason")
 _MOST_QUOTED_FEATURES = 50
+_LINES_AT_ONCE = 100_000
 _LEAST_QUEUED = 50
 
 
@@ -100,7 +103,15 @@ def write_review(
     """Write these rows of the audited table as a review, in the format of the path's extension."""
     is_workbook = Path(path).suffix.lower() == ".xlsx"  # Its cells have types, so text stays text.
     review = ReviewLines(source, found, guards=not is_workbook)
-    write_lines(path, review.header, review.lines(found, rows, found.reasons(rows, context)), force)
+
+    def lines(part: Ints) -> list[list[str]]:
+        return review.lines(found, part, found.reasons(part, context))
+
+    if len(rows) <= _LINES_AT_ONCE or not can_stream(path):
+        write_lines(path, review.header, lines(rows), force)
+        return
+    columns = (zip(*lines(rows[part]), strict=True) for part in blocks(len(rows), _LINES_AT_ONCE))
+    write_blocks((Grid(list(map(Cells.of, review.header, cells))) for cells in columns), path, force)
 
 
 def write_lines(path: PathLike, header: Sequence[str], lines: Sequence[Sequence[str]], force: bool) -> None:

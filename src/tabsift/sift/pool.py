@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -56,6 +57,12 @@ class Pool:
 
     def as_readable(self, other: Table) -> Table:
         return other if self._reads_text else self.encode(other)
+
+    def emptied(self) -> "Pool":
+        """A pool that encodes other rows alike, and has none of its own."""
+        light, none = copy(self), np.empty(0, np.intp)
+        light.table, light.encoded = self.table.take(none), self.encoded.take(none)
+        return light
 
     def features(self, columns: Ints) -> Ints:
         """The columns of `encoded` that stand for these of `table`."""

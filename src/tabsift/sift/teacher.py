@@ -1,5 +1,6 @@
 """What a good model says about each row, without having learned its noise."""
 
+from copy import copy
 from typing import Protocol
 
 import numpy as np
@@ -30,6 +31,9 @@ class Teacher(Protocol):
     def predict(self, table: Table, context: Context) -> Floats:
         """For rows from outside the pool."""
 
+    def detached(self) -> "Teacher":
+        """A teacher that can only `predict`, and so is small enough to send to workers."""
+
 
 def find_teacher(pool: Pool, columns: Ints, context: Context) -> Teacher:
     """Boosters, unless the learner is too stiff ever to follow them: the chase would only skew its rows."""
@@ -52,6 +56,9 @@ class OwnTeacher:
 
     def predict(self, table: Table, context: Context) -> Floats:
         return self._ask(self._pool.as_readable(table), context)
+
+    def detached(self) -> "Teacher":
+        return OwnTeacher(self._pool.emptied(), self._trained)
 
     def _ask(self, readable: Table, context: Context) -> Floats:
         values, probabilities = self._trained.predict(readable, context)
@@ -92,6 +99,11 @@ class BoostedTeacher:
     def predict(self, table: Table, context: Context) -> Floats:
         codes = self._codes(self._pool.encode(table))
         return np.mean([booster.predict(codes) for booster in self._boosters], axis=0)
+
+    def detached(self) -> "Teacher":
+        light = copy(self)
+        light._pool, light._folds, light._answers = self._pool.emptied(), self._folds[:0], self._answers[:0]
+        return light
 
     def _codes(self, encoded: Table) -> Codes:
         return self._bytes.codes(encoded.take(columns=self._features))

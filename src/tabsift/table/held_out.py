@@ -61,7 +61,7 @@ def ready_test(
     rows = assign_roles(frame[scored], {}, {}, Roles(names[0] or False, None, names[1]))[0]
     test = replace(test.take(scored), rows=replace(rows, positions=np.flatnonzero(scored)))
 
-    if copies and test.n_rows and (seen := _copies_of_training(table, test)).any():
+    if copies and test.n_rows and (seen := copies_of_training(table, test)).any():
         findings.append(
             Finding(
                 "overlap",
@@ -76,7 +76,7 @@ def ready_test(
     return test, findings
 
 
-def _copies_of_training(table: Table, test: Table) -> Mask:
+def copies_of_training(table: Table, test: Table) -> Mask:
     cells = np.vstack([table.cells, test.cells])
     for index in np.flatnonzero(table.schema.is_text).tolist():  # Each table numbers its own texts.
         cells[:, index] = pd.factorize(np.append(table.texts(index), test.texts(index)))[0]

@@ -38,9 +38,16 @@ NO_ROLES = Roles()
 
 
 def assign_roles(
-    frame: pd.DataFrame, kinds: dict[str, Kind], fixed: Mapping[str, Kind], roles: Roles
+    frame: pd.DataFrame,
+    kinds: dict[str, Kind],
+    fixed: Mapping[str, Kind],
+    roles: Roles,
+    is_part: bool = False,
 ) -> tuple[RowInfo, dict[str, Kind]]:
-    """What is known of the rows, and each column's kind once groups and weights are no features."""
+    """What is known of the rows, and each column's kind once groups and weights are no features.
+
+    In a frame that `is_part` of a table, all weights may be zero.
+    """
     for role, name in frame.attrs.get(FIXED_ROLES, {}).items():
         if getattr(roles, role) is None and (name is False or name in kinds):
             roles = roles._replace(**{role: name})
@@ -58,7 +65,7 @@ def assign_roles(
     codes = None if groups is None else _group_codes(groups)
     info = RowInfo(
         np.arange(len(frame)),
-        weights=None if weights is None else _weights(weights),
+        weights=None if weights is None else _weights(weights, is_part),
         groups=codes,
         times=None if times is None else _times(times),
         units=codes,
@@ -104,14 +111,14 @@ def _group_codes(series: pd.Series) -> Ints:
     return codes
 
 
-def _weights(series: pd.Series) -> Floats:
+def _weights(series: pd.Series, is_part: bool) -> Floats:
     weights = encode_cells(Column(str(series.name), Kind.NUMBER, 0), series)
     if len(rows := np.flatnonzero(~(weights >= 0))):
         raise InputError(
             f"The weight {series.name!r} is missing or negative in row {listing(rows.tolist())} "
             "(counted from 0)."
         )
-    if not weights.any():
+    if not (is_part or weights.any()):
         raise InputError(f"The weights in {series.name!r} are all zero.")
     return weights
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats, Ints, Mask
 
-_BY_ROW = ("positions", "weights", "groups", "times", "copies", "units")
+_BY_ROW = ("positions", "weights", "groups", "times", "copies", "units", "is_extra")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,8 @@ class RowInfo:
         The columns that these came from, or empty.
     group_is_inferred
         Whether the group is a repeating identifier that the user did not name.
+    is_extra
+        Rows that were added to a sample for their high scores. They are no fair evidence on other rows.
     """
 
     positions: Ints
@@ -42,6 +44,11 @@ class RowInfo:
     time_name: str = ""
     weight_name: str = ""
     group_is_inferred: bool = False
+    is_extra: Mask | None = None
+
+    def fair(self, rows: Ints) -> Ints:
+        """These rows, less the extra ones."""
+        return rows if self.is_extra is None else rows[~self.is_extra[rows]]
 
     def take(self, rows: Ints | slice) -> RowInfo:
         arrays = {name: array[rows] for name in _BY_ROW if (array := getattr(self, name)) is not None}

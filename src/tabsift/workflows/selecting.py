@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -53,6 +54,16 @@ class SelectResult(Displayed):
     def rows(self) -> Ints:
         """The positions of the kept rows."""
         return self.table.rows.positions[self.selection.rows]
+
+    @property
+    def row_counts(self) -> tuple[int, int]:
+        """How many rows there were, and how many are kept."""
+        return self.table.n_rows, len(self.selection.rows)
+
+    @property
+    def class_counts(self) -> Ints:
+        """The same for each class, as two rows."""
+        return np.array([self.table.class_counts, self.table.take(self.selection.rows).class_counts])
 
     @property
     def columns(self) -> list[str]:

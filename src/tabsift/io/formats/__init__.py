@@ -13,6 +13,7 @@ from typing import Any
 import pyarrow.compute as pc
 
 from tabsift.io import limits
+from tabsift.io.dataset import Dataset, is_collection
 from tabsift.io.formats.raw import decoded, load
 from tabsift.io.grid import TEXT_TYPES, Cells, Decision, Edit, Grid, Origin
 from tabsift.io.options import ReadOptions
@@ -32,6 +33,7 @@ _MODULES = {
 }
 EXTENSIONS = {f".{name}": name for name in _MODULES if name != "keel"}
 EXTENSIONS |= {".dat": "keel", ".arrow": "feather", ".ndjson": "jsonl"}
+_STREAMED = ("parquet", "csv", "tsv", "jsonl")
 _JSON_LINES_START = re.compile(rb'\s*+\{\s*+"')
 _ARFF_START = re.compile(rb"(?:\s*+%[^\r\n]*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"ARROW1": "feather", b"FEA1": "feather"}
@@ -49,7 +51,7 @@ def display_name(path: PathLike) -> str:
 
 
 def read_grid(path: PathLike, options: ReadOptions, needs_rows: bool = True) -> Grid:
-    """The cells of a file, or of standard input if `path` is ``-``. The content decides the format."""
+    """The cells of a file, a folder, or standard input if `path` is ``-``. The content decides the format."""
     try:
         grid = _parse(path, options)
         if needs_rows and grid.n_rows == 0:
@@ -70,6 +72,33 @@ def write_grid(grid: Grid, path: PathLike, force: bool) -> None:
     name = _output_format(path)
     with _output(path, force) as stream:
         _module(name).write(grid, stream, name)
+
+
+def write_blocks(grids: Iterable[Grid], path: PathLike, force: bool, codec: str = "snappy") -> None:
+    """Write one table from at least one block of rows, without holding them all."""
+    name = check_streamed_output(path)
+    with _output(path, force) as stream:
+        _module(name).write_blocks(grids, stream, name, codec)
+
+
+def can_stream(path: PathLike) -> bool:
+    return _output_format(path) in _STREAMED
+
+
+def check_streamed_output(path: PathLike) -> str:
+    """The format of `path`, if it can be written block by block."""
+    if not can_stream(path):
+        endings = ", ".join(f".{name}" for name in _STREAMED)
+        raise InputError(f"Cannot write a streamed table to {path}: end its name with one of {endings}.")
+    return _output_format(path)
+
+
+def passed_over(files: Sequence[Path]) -> list[Decision]:
+    """What to say of a folder's other files, if they look like tables."""
+    names = [file.name for file in files if _extension(file) in EXTENSIONS]
+    return [Decision("not read", f"{listing(names, 4)}, since only Parquet files are", "", True)] * bool(
+        names
+    )
 
 
 def keeps_format(grid: Grid, path: PathLike) -> bool:
@@ -146,7 +175,17 @@ def _parse(path: PathLike, options: ReadOptions) -> Grid:
         raise InputError(
             f"There is no format {options.input_format!r}. {suggestion(str(options.input_format), _MODULES)}"
         )
-    origin, extension = Origin("", load(path)), _extension(path)
+    if is_collection(path):
+        dataset = Dataset.open(path)
+        grid = _parse_bytes(dataset.as_one_file(), ".parquet", options)
+        return replace(
+            grid, decisions=grid.decisions + passed_over(dataset.others), partitions=dataset.partition_names
+        )
+    return _parse_bytes(load(path), _extension(path), options)
+
+
+def _parse_bytes(data: bytes, extension: str, options: ReadOptions) -> Grid:
+    origin = Origin("", data)
     signed = (name for signature, name in _SIGNATURES.items() if origin.data.startswith(signature))
     name = options.input_format or next(signed, None)
     decisions = []

@@ -1,24 +1,27 @@
 """Parquet and Feather files, whose columns keep their own types."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
-import pandas.core.arrays.arrow.extension_types  # Without these, Arrow reads a period as a count.
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import feather, parquet
 
 from tabsift.io import limits
+from tabsift.io.dataset.pieces import codec_of
 from tabsift.io.grid import TEXT_TYPES, Cells, Edit, Grid
 from tabsift.io.options import ReadOptions
+from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import InputError
 from tabsift.table.schema import Kind
 
 # Repeated text is stored once, so its unpacked size shows only as it is read.
 _BATCH_ROWS = 512
+_GROUP_BYTES = 32_000_000
 _UNNAMED_INDEX = "__index_level_"
 
 
@@ -37,8 +40,12 @@ def read(data: bytes, options: ReadOptions) -> Grid:
         raise InputError(f"It is damaged, or is not a {name} file ({str(error).strip()}).") from error
 
 
-def grid_of(table: Any) -> Grid:
-    """An Arrow table's columns. An index that pandas saved as a range of its own is one more."""
+def grid_of(table: Any, rows: Ints | None = None, n_rows: int = 0) -> Grid:
+    """An Arrow table's columns. An index that pandas saved as a range of its own is one more.
+
+    The table may hold just these `rows` of a file that has `n_rows`.
+    """
+    places, n_rows = (np.arange(table.num_rows), table.num_rows) if rows is None else (rows, n_rows)
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     columns = [
         _column(name, position, chunks.combine_chunks(), name in index)
@@ -46,11 +53,11 @@ def grid_of(table: Any) -> Grid:
     ]
     if len(index) == 1 and isinstance(span := index[0], dict):
         numbers = range(span["start"], span["stop"], span["step"])
-        if len(numbers) == table.num_rows and (span["name"] is not None or numbers != range(len(numbers))):
+        if len(numbers) == n_rows and (span["name"] is not None or numbers != range(len(numbers))):
             name = str(span["name"])
             name = f"{_UNNAMED_INDEX}0__" if span["name"] is None or name in table.column_names else name
-            columns.append(Cells(name, pa.array(numbers, pa.int64()), Kind.IDENTIFIER))
-    return Grid(columns, places=np.arange(table.num_rows), arrow_schema=table.schema)
+            columns.append(Cells(name, pa.array(numbers.start + numbers.step * places), Kind.IDENTIFIER))
+    return Grid(columns, places=places, arrow_schema=table.schema)
 
 
 def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
@@ -61,21 +68,38 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
         parquet.write_table(table, stream, compression=_compression(grid))
 
 
+def write_blocks(grids: Iterable[Grid], stream: BinaryIO, format_name: str, codec: str) -> None:
+    """Parquet only. Short blocks are joined, since small row groups are slow to read."""
+    tables = map(typed_table, grids)
+    waiting = [next(tables)]
+    with parquet.ParquetWriter(stream, waiting[0].schema, compression=codec) as writer:
+        for table in tables:
+            if sum(part.nbytes for part in waiting) >= _GROUP_BYTES:
+                writer.write_table(pa.concat_tables(waiting).combine_chunks())
+                waiting = []
+            waiting.append(table)
+        writer.write_table(pa.concat_tables(waiting).combine_chunks())
+
+
 def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:
     """The same columns, types, index and metadata. With nothing to change, the same bytes."""
     if not change.relabelled and not len(change.dropped):
         stream.write(grid.origin.data)
         return
-    labels, stored = change.labels, grid.column(change.labels.name).stored
-    if labels.stored.type != stored.type:
-        raise InputError(
-            f"Column {labels.name!r} is stored as {stored.type}, which cannot hold the new labels. "
-            "Correct them, or write another format."
-        )
+    labels = change.labels
+    check_labels_fit(labels, grid, ", or write another format")
     columns = [
         (labels if column.name == labels.name else column).take(change.kept) for column in grid.columns
     ]
     write(replace(grid, columns=columns), stream, grid.origin.format)
+
+
+def check_labels_fit(labels: Cells, grid: Grid, otherwise: str = "") -> None:
+    if labels.stored.type != (kind := grid.column(labels.name).stored.type):
+        raise InputError(
+            f"Column {labels.name!r} is stored as {kind}, which cannot hold the new labels. "
+            f"Correct them{otherwise}."
+        )
 
 
 def typed_table(grid: Grid) -> Any:
@@ -138,11 +162,7 @@ def _with_index(grid: Grid) -> tuple[list[Cells], Any]:
 
 def _compression(grid: Grid) -> str:
     if grid.origin.format == "parquet":
-        about = parquet.read_metadata(pa.BufferReader(grid.origin.data))
-        codec = about.row_group(0).column(0).compression.lower()
-        return {"uncompressed": "none"}.get(
-            codec, codec if codec in ("gzip", "brotli", "zstd", "lz4") else "snappy"
-        )
+        return codec_of(parquet.read_metadata(pa.BufferReader(grid.origin.data)))
     return "snappy"
 
 

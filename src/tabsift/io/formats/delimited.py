@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -43,9 +44,15 @@ def read(data: bytes, options: ReadOptions) -> Grid:
 
 def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     """UTF-8 with Unix line ends. A table with decimal commas gets semicolons, as its spreadsheet expects."""
-    separator = "\t" if format_name == "tsv" else ";" if grid.decimal == "," else ","
-    write_lines(stream, [_quoted(pa.array([name])) for name in grid.names], separator)
-    write_lines(stream, [_quoted(column.text, separator) for column in grid.columns], separator)
+    write_blocks([grid], stream, format_name)
+
+
+def write_blocks(grids: Iterable[Grid], stream: BinaryIO, format_name: str, codec: str = "") -> None:
+    for at, grid in enumerate(grids):
+        separator = "\t" if format_name == "tsv" else ";" if grid.decimal == "," else ","
+        if not at:
+            write_lines(stream, [_quoted(pa.array([name])) for name in grid.names], separator)
+        write_lines(stream, [_quoted(column.text, separator) for column in grid.columns], separator)
 
 
 def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -45,6 +46,11 @@ def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     for batch in typed_table(grid).to_batches(_BATCH_ROWS):
         rows = ({name: _finite(value) for name, value in row.items()} for row in batch.to_pylist())
         stream.write("".join(_dumped(row) + "\n" for row in rows).encode())
+
+
+def write_blocks(grids: Iterable[Grid], stream: BinaryIO, format_name: str, codec: str = "") -> None:
+    for grid in grids:
+        write(grid, stream, format_name)
 
 
 def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:
