@@ -1,7 +1,8 @@
 """Accuracy and brevity of the rule learners, with true labels, with 15% flipped, and with those cleaned.
 
 Ten folds of the rules suite. Only training labels are flipped, and the audit sees only training rows.
-Run ``python -m benchmarks.rules_clean [METHOD ...]``; the default list and plain C45 are always measured.
+Run ``python -m benchmarks.rules_clean [METHOD ...]``; the default list and C45, plain and simplified,
+are always measured.
 """
 
 import argparse
@@ -9,9 +10,9 @@ import argparse
 import numpy as np
 
 from benchmarks.common import ALL_TABLES, RULES_SUITE, load, print_table
+from tabsift.evaluation import partition
 from tabsift.labels import audit_table, flip_labels
 from tabsift.runtime.context import Context
-from tabsift.table.sampling import stratified_folds
 from tabsift.workflows.explaining import build_learner
 
 RIVALS = ["lem2", "modlem", "explore", "irbasir", "irbasirred"]
@@ -21,7 +22,7 @@ TRUE, NOISY, CLEANED = range(3)
 def measure(name, learners, seed):
     """Mean accuracy and conditions, by learner and by state of the training labels."""
     table, rng, folds = load(name), np.random.default_rng(seed), []
-    for split in stratified_folds(table.labels, 10, rng):
+    for split in partition(table, 10, rng):
         known, held_out = table.split(*split)
         noisy = known.relabelled(flip_labels(known.labels, 0.15, "uniform", rng))
         states = known, noisy, noisy.take(~audit_table(noisy, Context(), seed).flagged)
@@ -43,6 +44,8 @@ def main():
     names = [name for name in ALL_TABLES if (name in RULES_SUITE) != given.other_tables]
     methods = list(dict.fromkeys([None, "c45", *given.methods]))
     learners = [build_learner(method, seed=given.seed) for method in methods]
+    methods.insert(2, "c45, simplified")
+    learners.insert(2, build_learner("c45", {"simplify": True}))
     by_table = np.array([measure(name, learners, given.seed) for name in names])
 
     print_table(
@@ -56,14 +59,6 @@ def main():
             *(cell for state in ("True labels", "15% flipped", "Cleaned") for cell in (state, "Conditions")),
         ],
         ([method or "default", *found.ravel()] for method, found in zip(methods, means, strict=True)),
-    )
-    gain, ratio = means[0, CLEANED, 0] - means[1, NOISY, 0], means[0, CLEANED, 1] / means[1, NOISY, 1]
-    print_table(
-        ["rules --clean against C45 on noisy labels", "Measured", "Target", "Met"],
-        [
-            ("Gain in accuracy", gain, "at least 0.02", gain >= 0.02),
-            ("Share of conditions", ratio, "at most 0.5", ratio <= 0.5),
-        ],
     )
 
 

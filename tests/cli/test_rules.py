@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 from tabsift import CNN, SelectedClassifier, load_model, make_loans, read_table, save_model
 from tabsift.cli.main import main
+from tests.databases import select
 
 
 def run(line, code=0):
@@ -150,3 +151,31 @@ def test_mistakes_are_named(line, message, new):
     run("rules loans.csv --model m.json --no-check")
     new.drop(columns="credit_score").to_csv("narrow.csv", index=False)
     assert message in run(line, code=2).stderr
+
+
+def test_a_numeric_target_has_rules_sql_a_model_and_a_page():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"area": rng.uniform(20, 200, 300).round(1), "town": rng.choice(["a", "b"], 300)})
+    prices = (1000 * rows["area"] + 50_000 * (rows["town"] == "a") + rng.normal(0, 9000, 300)).round(2)
+    rows.assign(price=prices).to_csv("homes.csv", index=False)
+    line = "rules homes.csv --target price --max-rules 5"
+    found = json.loads(run(f"{line} --metric mae --model m.json --sql m.sql --report r.html --json").stdout)
+    held_out = found["held_out"]
+    assert (found["method"], found["n_rules"], held_out["metric"]) == ("list", 5, "mae")
+    assert held_out["boosting"]["mae"]["value"] < held_out["mae"]["value"] < held_out["guess"]["mae"]["value"]
+    answers = json.loads(run("predict m.json homes.csv --json").stdout)
+    assert answers["predictions"] == [found["rules"][number - 1]["mean"] for number in answers["rules"]]
+    assert select("sqlite", Path("m.sql").read_text(), rows) == answers["predictions"]
+    assert "in MAE on held-out rows" in Path("r.html").read_text()
+    assert "Mean price" in run(f"{line} --no-check").stdout
+    assert "for classes only" in run("rules homes.csv --target price --method c45", code=2).stderr
+
+
+def test_a_test_table_scores_the_very_rules_shown_and_weights_set_their_rates():
+    X, y, *_ = make_loans(300, random_state=2)
+    X.assign(decision=y, cost=np.where(y == "review", 5, 1)).to_csv("test.csv", index=False)
+    found = json.loads(run("rules loans.csv --test test.csv --model m.json --json").stdout)
+    said = json.loads(run("predict m.json test.csv --json").stdout)
+    assert found["accuracy"] == pytest.approx(said["accuracy"])
+    found = json.loads(run("rules test.csv --weight cost --max-rules 1 --no-check --json").stdout)
+    assert found["rules"][0]["class"] == "review" and y.mode()[0] != "review"

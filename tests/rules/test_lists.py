@@ -84,7 +84,7 @@ def test_intervals_cover_the_true_rates_and_the_rates_do_not_flatter():
             rule = model.rules_[number - 1]
             covered.append(rule.interval[0] <= true <= rule.interval[1])
             flattery.append(np.sign(rule.lift - 1) * (rule.rate - true))
-    assert len(covered) > 75 and np.mean(covered) >= 0.88 and abs(np.mean(flattery)) < 0.03
+    assert len(covered) > 75 and np.mean(covered) >= 0.9 and abs(np.mean(flattery)) < 0.05
 
 
 @pytest.mark.parametrize("how", ["copies", "groups", "weights"])

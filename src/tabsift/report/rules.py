@@ -86,7 +86,7 @@ def rules_page(
 
 def _add_check(page: Page, rules: RuleSet, held_out: HeldOut) -> None:
     metric, words = next(iter(held_out.metrics.items()))
-    score, guess, subject = held_out.score[metric], held_out.guess[metric], counted(len(rules), "rule")
+    score, subject = held_out.score[metric], counted(len(rules), "rule")
     value, s = score.show(score.value), "s" * (len(rules) == 1)
     page.is_bad_news = not held_out.beats_guess
     if metric == "accuracy":
@@ -95,7 +95,7 @@ def _add_check(page: Page, rules: RuleSet, held_out: HeldOut) -> None:
         page.headline = f"{subject} score{s} {value} in {words} on held-out rows"
     page.headline += ", not clearly better than a guess" * page.is_bad_news
     page.lead = [*(() if page.is_bad_news else _standout(rules)), *held_out.sentences[:1]]
-    page.facts.insert(0, Fact(f"Held-out {words}", value, f"a guess gets {guess.show(guess.value)}"))
+    page.facts.insert(0, Fact(f"Held-out {words}", value, f"a guess gets {held_out.guessed}"))
     if held_out.boosting:
         boosted = held_out.boosting[metric]
         page.facts.insert(

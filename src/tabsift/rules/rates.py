@@ -17,9 +17,11 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table, Task
 
 #: In standard errors, how far choosing flatters any rule, and how much more one that stands out by only one.
-_FLATTERY, _MARGINAL_FLATTERY = 0.5, 1.5
+_FLATTERY, _MARGINAL_FLATTERY = 1.2, 1.5
 #: The interval allows for this many times the usual flattery.
-_ALLOWANCE = 2.0
+_ALLOWANCE = 1.5
+#: A rule gives up at most this share of its difference, so that weak rules still rank rows.
+_MOST_SHRUNK = 0.6
 _TINY = 1e-150
 
 
@@ -89,7 +91,7 @@ def measure_rates(table: Table, segments: Ints, successors: Ints, n_rules: int, 
     excess = smoothed - flows @ smoothed / np.maximum(shares, _TINY)[:, None]
     standing = np.maximum(np.abs(excess) / np.maximum(errors, _TINY), 1e-9).max(axis=1)
     flattery = np.minimum(standing, np.sqrt(chosen_on) * (_FLATTERY + _MARGINAL_FLATTERY / standing))
-    estimates = smoothed - (flattery / standing * (shares > 0))[:, None] * excess
+    estimates = smoothed - (np.minimum(flattery / standing, _MOST_SHRUNK) * (shares > 0))[:, None] * excess
 
     subjects = _subjects(truth, estimates, overall)
     own, is_above = seen[rules, subjects, None], excess[rules, subjects, None] > 0

@@ -71,10 +71,17 @@ class HeldOut:
         return {"A guess": self.guess, "These rules": self.score} | boosting
 
     @property
+    def guessed(self) -> str:
+        """The guess's score on the deciding metric, to as many places as the rules' has."""
+        name = next(iter(self.metrics))
+        shown = self.score[name].show(self.guess[name].value)
+        return shown if shown.strip("-0.") else shown.lstrip("-")
+
+    @property
     def sentences(self) -> list[str]:
         """The conclusion in plain words."""
         name, words = next(iter(self.metrics.items()))
-        others = f"a guess gets {_value(self.guess[name])}"
+        others = f"a guess gets {self.guessed}"
         if self.boosting:
             others += f", and gradient boosting, which nobody can read, {_value(self.boosting[name])}"
         said = [f"Held-out {words}: {self.score[name]} ({self.protocol}); {others}."]

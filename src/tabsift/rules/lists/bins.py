@@ -19,6 +19,8 @@ _MOST_CATEGORIES = 60
 _MOST_NAMED = 10
 #: Neighbouring cuts and related columns are nearly one choice, so picking one costs this share of its nats.
 _OVERLAP = 0.8
+#: As in BIC, costs grow with the logarithm of the rows, up to so many. A small table can prove little.
+_FULL_COST_ROWS = 3_000
 
 
 class _Binned(NamedTuple):
@@ -69,7 +71,8 @@ class Bins:
         self.owners = np.repeat(np.arange(len(columns)), [len(binned.runs) for binned in self._binned])
         runs = np.array([run for binned in self._binned for run in binned.runs]).reshape(-1, 3)
         self.starts, self.stops = (runs[:, end].astype(np.intp) + self._firsts[self.owners] for end in (0, 1))
-        self.costs = 1 + _OVERLAP * np.log(table.n_columns) + runs[:, 2]
+        discount = np.clip(np.log(weights.sum()) / np.log(_FULL_COST_ROWS), 0.5, 1)
+        self.costs = discount * (1 + _OVERLAP * np.log(table.n_columns) + runs[:, 2])
 
     def ordered(self, surprise: Floats, sizes: Floats) -> Ints:
         """The bins, with each column's categories ranked on the outcome that they differ in most."""
