@@ -21,7 +21,7 @@ _TYPES = {"f": "DOUBLE PRECISION", "i": "BIGINT", "u": "BIGINT", "b": "BOOLEAN",
 def select(dialect, expression, frame=None, types=None):
     """The expression's value for each row. `types` gives columns another SQL type, where there are types."""
     frame = (pd.DataFrame({"one": [1]}) if frame is None else frame).reset_index(drop=True)
-    frame = frame.assign(row_number=frame.index)
+    frame = pd.concat([frame, frame.index.to_series(name="row_number")], axis=1)
     query = f"SELECT {expression} FROM t ORDER BY row_number"
     if dialect == "sqlite":
         with closing(sqlite3.connect(":memory:")) as database:

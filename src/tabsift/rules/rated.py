@@ -81,7 +81,9 @@ class RatedRules(RuleSet):
         successors = np.where(segments == len(premises) - 1, max(0, len(premises) - 2), segments)
         for at in range(len(premises) - 1):
             successors[segments == at] = at + 1 + first_match(premises[at + 1 :], table.cells[segments == at])
-        rates = measure_rates(table, segments, successors, len(premises), chosen_on)
+        rates = measure_rates(
+            table, segments, successors, np.array([len(tests) for tests in premises]), chosen_on
+        )
         return cls(table.schema, premises, counts, rates)
 
     def __iter__(self) -> Iterator[RatedRule]:

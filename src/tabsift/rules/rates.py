@@ -2,7 +2,8 @@
 
 A search picks the rules that look best, so their own rows flatter them. Each rate is therefore moved toward
 the one that its rows would get without the rule, and its interval reaches further on that side. Both effects
-are strongest for a rule that barely stood out, as in Breiman's garrote.
+are strongest for a rule that barely stood out, as in Breiman's garrote. Then all rates move toward the whole
+table's, by the share of their spread that chance would give (van Houwelingen and le Cessie, 1990).
 """
 
 from dataclasses import dataclass, replace
@@ -17,11 +18,13 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table, Task
 
 #: In standard errors, how far choosing flatters any rule, and how much more one that stands out by only one.
-_FLATTERY, _MARGINAL_FLATTERY = 1.2, 1.5
+_FLATTERY, _MARGINAL_FLATTERY = 0.7, 1.5
 #: The interval allows for this many times the usual flattery.
-_ALLOWANCE = 1.5
+_ALLOWANCE = 2.0
 #: A rule gives up at most this share of its difference, so that weak rules still rank rows.
 _MOST_SHRUNK = 0.6
+#: The degrees of freedom that the search spends on a condition.
+_FREEDOM = 7.0
 _TINY = 1e-150
 
 
@@ -74,12 +77,13 @@ def independent_rows_of(table: Table) -> float:
     return independent_rows(Truth.of(replace(table, rows=replace(table.rows, times=None))))
 
 
-def measure_rates(table: Table, segments: Ints, successors: Ints, n_rules: int, chosen_on: float) -> Rates:
+def measure_rates(table: Table, segments: Ints, successors: Ints, lengths: Ints, chosen_on: float) -> Rates:
     """From each row's rule, and the rule that it would have without that one.
 
+    `lengths` count each rule's conditions.
     `chosen_on` is the share of the rows that had a part in choosing the rules.
     """
-    truth, rules = Truth.of(table), np.arange(n_rules)
+    truth, rules, n_rules = Truth.of(table), np.arange(len(lengths)), len(lengths)
     flows = np.bincount(segments * n_rules + successors, truth.weights, n_rules**2).reshape(n_rules, -1)
     shares = flows.sum(axis=1)
     parts = [truth.take(np.flatnonzero(segments == rule)) for rule in rules]
@@ -92,6 +96,10 @@ def measure_rates(table: Table, segments: Ints, successors: Ints, n_rules: int, 
     standing = np.maximum(np.abs(excess) / np.maximum(errors, _TINY), 1e-9).max(axis=1)
     flattery = np.minimum(standing, np.sqrt(chosen_on) * (_FLATTERY + _MARGINAL_FLATTERY / standing))
     estimates = smoothed - (np.minimum(flattery / standing, _MOST_SHRUNK) * (shares > 0))[:, None] * excess
+    between = shares @ np.square(seen - overall).sum(axis=1)
+    total = truth.weights @ np.square(truth.y - overall) if table.is_numeric else 1 - overall @ overall
+    by_chance = _FREEDOM * chosen_on * lengths.sum() * max(total - between, 0) / sizes.sum()
+    estimates -= min(by_chance / max(between, _TINY), _MOST_SHRUNK) * (estimates - overall)
 
     subjects = _subjects(truth, estimates, overall)
     own, is_above = seen[rules, subjects, None], excess[rules, subjects, None] > 0
