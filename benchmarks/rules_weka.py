@@ -14,8 +14,8 @@ import pandas as pd
 
 from benchmarks.common import ALL_TABLES, path_of, print_table, timed
 from tabsift import C45, read_table
+from tabsift.evaluation import partition
 from tabsift.table import learn_table
-from tabsift.table.sampling import stratified_folds
 
 WEKA = ["java", "-cp", "/usr/share/java/weka.jar", "weka.classifiers.trees.J48"]
 EXAMPLES = Path("/usr/share/doc/weka/examples")
@@ -80,7 +80,7 @@ def agreement(names, folder):
     for name in names:
         X, y = read_table(path_of(name))
         everything = np.arange(len(X))
-        split = stratified_folds(learn_table(X, y).labels, 3, np.random.default_rng(0))[0]
+        split = partition(learn_table(X, y), 3, np.random.default_rng(0))[0]
         whole, part = compare(X, y, everything, everything, folder), compare(X, y, *split, folder)
         yield (
             name,

@@ -20,7 +20,7 @@ def accuracy(truth: Truth, predicted: Predictions) -> Measurement:
 def recalls(truth: Truth, predicted: Predictions, classes: Ints) -> Measurement:
     """The mean recall of these classes."""
     right, shares = predicted.values == truth.y, truth.class_shares
-    by_class = np.bincount(truth.y, truth.weights * right, len(shares))
+    by_class = np.bincount(truth.y, truth.weights * right, len(shares)).astype(float)
     scale = np.zeros(len(shares))
     scale[classes] = 1 / shares[classes]
     by_class *= scale
@@ -120,7 +120,9 @@ def _ranking(
         values += [value] * bool(usable)
     if not values:
         return truth.measurement(otherwise, influences, 1.0)
-    return truth.measurement(np.mean(values), influences / len(values), _resolution(truth, classes) / 2)
+    return truth.measurement(
+        sum(values) / len(values), influences / len(values), _resolution(truth, classes) / 2
+    )
 
 
 def _auc(ranks: Ints, positive: Mask, weights: Floats) -> tuple[float, Floats]:
@@ -128,7 +130,7 @@ def _auc(ranks: Ints, positive: Mask, weights: Floats) -> tuple[float, Floats]:
     shares = weights / np.where(positive, weights[positive].sum(), weights[~positive].sum())
     positives, negatives = (np.bincount(ranks, shares * side) for side in (positive, ~positive))
     above, below = 1 - np.cumsum(positives) + positives / 2, np.cumsum(negatives) - negatives / 2
-    value = positives @ below
+    value = float(positives @ below)
     return value, shares * (np.where(positive, below[ranks], above[ranks]) - value)
 
 

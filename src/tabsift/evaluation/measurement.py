@@ -59,7 +59,7 @@ class Truth:
 
     @cached_property
     def class_shares(self) -> Floats:
-        return np.bincount(self.y, self.weights, len(self.target.classes))
+        return np.bincount(self.y, self.weights, len(self.target.classes)).astype(float)
 
     @cached_property
     def class_units(self) -> Ints:
@@ -69,11 +69,11 @@ class Truth:
 
     def measurement(self, value: float, influences: Floats, resolution: float = 0.0) -> Measurement:
         """From each row's influence on the value."""
-        return Measurement(float(value), np.bincount(self.units, influences), float(resolution))
+        return Measurement(float(value), np.bincount(self.units, influences).astype(float), float(resolution))
 
     def mean(self, outcomes: Floats, is_share: bool = False) -> Measurement:
         """The weighted mean of an outcome for each row."""
-        value = self.weights @ outcomes
+        value = float(self.weights @ outcomes)
         resolution = 1 / (self.units.max() + 1) if is_share else 0.0
         return self.measurement(value, self.weights * (outcomes - value), resolution)
 

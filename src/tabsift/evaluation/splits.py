@@ -58,7 +58,7 @@ def holdout(table: Table, rng: np.random.Generator, n_rows: int | None = None) -
     wanted = n_rows or min(table.n_rows // 5, MOST_HELD_OUT)
     # The order starts with a unit of each class.
     order = shuffled_by_class(strata, rng)[::-1]
-    n_units = np.searchsorted(np.cumsum(np.bincount(unit_of)[order]), wanted) + 1
+    n_units = int(np.searchsorted(np.cumsum(np.bincount(unit_of)[order]), wanted)) + 1
     n_units = max(n_units, 0 if n_rows else min(len(strata) // 5, _GROUPS_WANTED))
     is_held = np.zeros(len(strata), dtype=bool)
     is_held[order[: max(1, min(n_units, len(strata) - len(np.unique(strata))))]] = True

@@ -179,7 +179,8 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, **arguments: Any
     """
     from sklearn.dummy import DummyClassifier
 
-    codes, target = np.empty(0, np.intp), kept.y
+    codes: Ints = np.empty(0, np.intp)
+    target = kept.y
     if not kept.is_numeric:
         codes = class_order(kept.schema)
         codes = codes[kept.class_counts[codes] > 0]

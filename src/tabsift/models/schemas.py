@@ -13,7 +13,7 @@ from tabsift.table import Column, Kind, Schema, SetAside, Target, Task
 from tabsift.table.cells import category_text
 from tabsift.table.learning import MAX_COLUMNS
 from tabsift.table.schema import Conventions, Notation
-from tabsift.table.target import MAX_CLASSES
+from tabsift.table.task import MAX_CLASSES
 
 #: The kinds of NumPy type that labels keep: booleans, numbers, dates and durations.
 _TYPED_LABELS = "biufMm"
