@@ -114,7 +114,7 @@ def _numbers(column: Column, cells: Floats, weights: Floats) -> _Binned:
     edges, ranks = np.unique(cells[is_known], return_inverse=True)
     if len(edges) > len(_QUANTILES):
         below = np.cumsum(np.bincount(ranks, weights[is_known]))
-        picked = np.searchsorted((below / below[-1]).round(12), _QUANTILES)
+        picked: Ints = np.searchsorted((below / below[-1]).round(12), np.asarray(_QUANTILES))
         # A value that fills several steps, such as the 0 of most amounts, gets a bin of its own.
         heavy = picked[1:][np.diff(picked) == 0]
         picked = np.unique(np.r_[picked[:-1], heavy - 1].clip(0, len(edges) - 2))
@@ -146,7 +146,7 @@ def _categories(column: Column, cells: Floats, weights: Floats) -> _Binned:
         for run in ((0, cut), (cut, n_known))
     }
     runs = [(*run, math.log(n)) for run, n in ways.items()]
-    return _Binned(bin_of[codes], n_known + 1, marks, runs + _gaps(n_known, sizes[0] > 0))
+    return _Binned(bin_of[codes], n_known + 1, marks.astype(float), runs + _gaps(n_known, sizes[0] > 0))
 
 
 def _gaps(n_known: int, has_gaps: bool) -> list[tuple[int, int, float]]:

@@ -61,7 +61,7 @@ class ClassLikelihood(Likelihood):
         places += n_places * self.labels[rows, None]
         weights = np.repeat(self.weights[rows], places.shape[1]) if self.class_weights is None else None
         tallies = np.bincount(places.ravel(), weights, len(self.prior) * n_places).reshape(-1, n_places)
-        return tallies if self.class_weights is None else tallies * self.class_weights[:, None]
+        return tallies * (np.ones(1) if self.class_weights is None else self.class_weights)[:, None]
 
     def size(self, tallies: Floats) -> Floats:
         return tallies.sum(axis=0)
