@@ -105,6 +105,8 @@ def measure_rates(table: Table, segments: Ints, successors: Ints, lengths: Ints,
     own, is_above = seen[rules, subjects, None], excess[rules, subjects, None] > 0
     allowance = _ALLOWANCE * flattery[:, None] * np.c_[is_above, ~is_above]
     if table.is_numeric:
+        # The search also picks rows that happen to lie close together, which narrows both sides.
+        allowance = np.maximum(allowance, flattery[:, None])
         ends = own + (stdtrit(np.maximum(sizes, 1), 0.975)[:, None] + allowance) * [-1, 1] * errors
     else:
         ends = _wilson(own, sizes[:, None], (1.96 + allowance) * [-1, 1])
