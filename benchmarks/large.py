@@ -106,7 +106,7 @@ def results(arguments):
         folder = arguments.folder / f"loans-{n_rows}"
         wrong = generate(folder, n_rows)
         for command in arguments.commands:
-            found, *costs = measured(command, folder)
+            found, *costs = measured(command, folder, "--jobs", arguments.jobs)
             quality = audit_quality(found, wrong) if command == "audit" else select_quality(found, folder)
             yield command, f"{n_rows:,}", *costs, quality
             if arguments.cluster:
@@ -123,6 +123,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rows", type=int, nargs="+", default=[2_000_000, 20_000_000])
     parser.add_argument("--commands", nargs="+", default=["audit", "select"], choices=["audit", "select"])
+    parser.add_argument("--jobs", default="-1")
     parser.add_argument("--cluster", action="store_true")
     header = ["Command", "Rows", "CPU seconds", "Wall seconds", "Peak MB", "Quality"]
     print_table(header, results(parser.parse_args()))

@@ -221,6 +221,23 @@ def test_a_review_of_version_1_applies_without_its_options(review, changed, drop
     assert read("o.csv").equals(expected.drop(dropped).reset_index(drop=True))
 
 
+@pytest.mark.parametrize("name", ["spaces", "sparse", "sums"])
+def test_a_review_of_version_1_reaches_rows_that_now_read_differently(name):
+    """Its lines decide, in turn, to relabel, drop and keep, and quote each row's id."""
+    shutil.copy(VERSION_1 / f"{name}.csv", "t.csv")
+    shutil.copy(VERSION_1 / f"{name}-review.csv", "r.csv")
+    review, lines = read("r.csv"), Path("t.csv").read_text().splitlines()
+    relabelled, dropped = (next(x for x in lines if x.startswith(f"{case},")) for case in review["id"][:2])
+    lines.remove(dropped)
+    lines[lines.index(relabelled)] = relabelled.removesuffix(review["label"][0]) + review["suggested"][0]
+    applied("t.csv r.csv")
+    assert Path("o.csv").read_text().splitlines() == lines
+
+    Path("t.csv").write_text(Path("t.csv").read_text().replace("P20,", "P99,"))
+    Path("o.csv").unlink()
+    assert "another table" in refused(review)
+
+
 def test_a_corrected_number_is_read_as_its_spreadsheet_wrote_it():
     table = write_prices()
     run("audit p.csv --target price --top 1 --suspects r.csv")

@@ -23,6 +23,7 @@ from tabsift.runtime.cluster import connect, run_on_cluster
 from tabsift.runtime.context import Context
 from tabsift.study import Study
 from tabsift.table import learn_table
+from tests.folders import customers, write_folder
 from tests.studies import ROOT, Logged, assert_same_results, logged, two_tables, wait_until, write_tables
 
 dask, distributed = map(pytest.importorskip, ("dask", "distributed"))
@@ -201,6 +202,24 @@ def test_selection_equals_the_local_run(client, tmp_path, name, n_rows):
     local = getattr(tabsift, name)(classifier="1nn").fit(X, y)
     assert np.array_equal(spread.sample_indices_, local.sample_indices_)
     assert np.array_equal(spread.support_, local.support_)
+
+
+@pytest.mark.parametrize("command", ["audit", "select --for logistic --max-rows 200", "predict m.json"])
+def test_workers_read_a_folder_to_the_same_result(client, tmp_path, monkeypatch, command):
+    def run(line):
+        result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    monkeypatch.chdir(tmp_path)  # The workers run in another folder.
+    write_folder(customers()[0])
+    if "m.json" in command:
+        run("rules data --sample 300 --no-check --model m.json")
+    line = f"{command} data --sample 300 --json --output"
+    local = run(f"{line} local.csv --jobs 1")
+    with a_worker_dying(client, tmp_path):
+        assert run(f"{line} spread.csv --scheduler {client.scheduler.address}") == local
+    assert Path("spread.csv").read_bytes() == Path("local.csv").read_bytes()
 
 
 def test_connecting_names_what_is_missing(monkeypatch):

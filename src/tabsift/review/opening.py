@@ -1,6 +1,7 @@
 """A table together with its reviews, read as it was when they were made."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -40,7 +41,7 @@ def open_reviewed(
     for review, options in zip(reviews, readings, strict=True):
         target, task = reading.target or reviews[0].stamp.target, options.task or "classes"
         source = _source(review, replace(options, target=target, task=task, ignore_at=ignored), read)
-        each[review.name] = review.decisions(source, new_classes)
+        each[review.name] = review.for_table(source).decisions(source, new_classes)
 
     sources = [decisions.source for decisions in each.values()] or [read(reading)]
     if len({source.table.is_numeric for source in sources}) > 1:
@@ -54,6 +55,17 @@ def open_reviewed(
 
 
 def _source(review: Review, options: ReadOptions, read: Callable[[ReadOptions], Source]) -> Source:
+    """The table as the review saw it. Version 1 read a last row of sums as data, unless a word marked it."""
+    try:
+        return _best_spelled(review, options, read)
+    except InputError:
+        if review.stamp.version == 1 and options.totals is None:
+            with suppress(InputError):
+                return _best_spelled(review, replace(options, totals="keep"), read)
+        raise
+
+
+def _best_spelled(review: Review, options: ReadOptions, read: Callable[[ReadOptions], Source]) -> Source:
     """The table under the reading that spells its labels most like the review."""
     sources, errors = [], []
     for reading in _readings(review, options):
@@ -62,7 +74,7 @@ def _source(review: Review, options: ReadOptions, read: Callable[[ReadOptions], 
         except InputError as error:
             errors.append(error)
             continue
-        review.check_table(source)
+        review = review.for_table(source)
         if review.stamp.version > 1 or source.table.is_numeric or not _respelled(review, source):
             return source
         sources.append(source)

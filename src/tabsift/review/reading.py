@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tabsift.io import Source, read_cells
 from tabsift.io.grid import match_name
@@ -10,6 +10,7 @@ from tabsift.io.output import PathLike
 from tabsift.review.decisions import ACTIONS, Decision, Decisions
 from tabsift.review.spelling import Label, Spelling, spelling_of
 from tabsift.review.stamp import Stamp
+from tabsift.review.version1 import rows_skipped
 from tabsift.runtime.errors import InputError, listing, suggestion
 from tabsift.table.values.spellings import folded
 
@@ -51,9 +52,12 @@ class Review:
         """The rows that its lines are tied to."""
         return [row for tie in self.column(TIE) if (row := self.stamp.tied_row(tie)) is not None]
 
-    def check_table(self, source: Source) -> None:
-        """Refuse a table that this review was not made for."""
+    def for_table(self, source: Source) -> "Review":
+        """The review in this table's row numbers. A table that it was not made for is refused."""
         if source.fingerprint != self.stamp.fingerprint:
+            skipped = rows_skipped(source, self.stamp.fingerprint) if self.stamp.version == 1 else None
+            if skipped is not None:
+                return self._retied(source.fingerprint, skipped).for_table(source)
             advice = ", with the same reading options" if self.stamp.version == 1 else ""
             raise InputError(
                 f"{self.name} was made for another table than {source.name}, or the table has changed since. "
@@ -61,9 +65,10 @@ class Review:
             )
         if source.target != match_name(self.stamp.target, source.names):
             raise InputError(f"{self.name} reviews the column {self.stamp.target!r}, not {source.target!r}.")
+        return self
 
     def decisions(self, source: Source, new_classes: bool = False) -> Decisions:
-        """The decisions in the order of their lines, for the table that `check_table` has passed."""
+        """The decisions in the order of their lines, for the table that `for_table` has passed."""
         spelling = spelling_of(source.table, new_classes, self.column("score"), self.column("label"))
         decided: dict[int, Decision] = {}
         listed = set()
@@ -90,6 +95,15 @@ class Review:
             if (at := positions.searchsorted(row)) == len(positions) or positions[at] != row:
                 raise InputError(f"{self.name} lists row {row}, which has no label in {source.name}.")
             yield row, source.table.y[at], action, label, suggested
+
+    def _retied(self, fingerprint: str, skipped: int) -> "Review":
+        stamp = replace(self.stamp, fingerprint=fingerprint)
+        typed, ties = list(self.column("row")), list(self.column(TIE))
+        for at, tie in enumerate(ties):
+            if tie.strip():
+                row = self._row(typed[at], tie) + skipped
+                typed[at], ties[at] = str(row), stamp.tie(row)
+        return Review(self.name, stamp, self.columns | {str(self._find("row")): typed, TIE: ties})
 
     def _find(self, name: str) -> str | None:
         return next(

@@ -106,7 +106,7 @@ class Store:
 
     def _take(self, review: Review) -> None:
         """Adopt a file's lines, in the spelling of the lines that will join them."""
-        review.check_table(self._source)
+        review = review.for_table(self._source)
         decided = review.decisions(self._source, self._new_classes).decided
         ignored = {guarded(name) for name in self._source.grid.names if name not in self._source.names}
         columns = {name: review.column(name) for name in COLUMNS} | {
