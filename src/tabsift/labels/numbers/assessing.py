@@ -21,7 +21,6 @@ from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Table
 from tabsift.table.sampling import stratified_sample
 
-_FOLDS = 5
 #: The models learn from at most so many rows; cells; and rows if there is text. The mixture needs fewer.
 _MOST_ROWS, _MOST_CELLS, _MOST_TEXTS, _MIXTURE_ROWS = 100_000, 5_000_000, 25_000, 20_000
 _LEAST_ROWS = 12
@@ -198,7 +197,7 @@ def assess_numbers(table: Table, context: Context, seed: int = 0, learner: Any =
         check_suits(learner, table)
     rng, units = np.random.default_rng(seed), table.rows.units
     if table.n_rows >= _LEAST_ROWS and np.ptp(table.y) and (units is None or np.ptp(units)):
-        folds = fold_numbers(table, _FOLDS, rng)
+        folds = fold_numbers(table, 5 if table.n_rows <= _MOST_ROWS else 3, rng)
         size = min(
             _MOST_TEXTS if table.schema.is_text.any() else _MOST_ROWS,
             max(5_000, _MOST_CELLS // table.n_columns),

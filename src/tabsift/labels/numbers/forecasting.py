@@ -17,6 +17,8 @@ from tabsift.table import Table
 _CENTRE = Growth(n_trees=400, rate=0.1, depth=6, least_leaf=4.0)
 _SPREAD = Growth(n_trees=150, rate=0.1, depth=3, least_leaf=30.0)
 _CHANCE = Growth(n_trees=150, rate=0.1, depth=4, least_leaf=20.0, robust=False)
+#: So many rows can bear steps that are twice as long.
+_MANY_ROWS = 75_000
 #: The user's learner may have no defence against a wild value, so it sees none beyond these quantiles.
 _TAMED = (0.005, 0.995)
 
@@ -90,6 +92,8 @@ def fit_forecasters(
             watched = None if fold else examples.take(np.flatnonzero(rows & held))
             return fit_booster(examples.take(np.flatnonzero(rows & ~held)), growth, rngs[fold], watched)
 
+        if table.n_rows >= _MANY_ROWS:
+            growth = growth._replace(n_trees=growth.n_trees // 2, rate=2 * growth.rate)
         first = fit(0, growth)
         alike = growth._replace(n_trees=len(first.trees.values))
         return [first, *context.map(lambda fold: fit(fold, alike), numbers[1:], label)]
