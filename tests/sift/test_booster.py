@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tabsift.labels.members.bins import ByteCodes
 from tabsift.runtime.context import Context
-from tabsift.sift.booster import _FEWEST_IN_LEAF, _PENALTY, Effort, _Grower, boost
+from tabsift.sift.booster import _FEWEST_IN_LEAF, _PENALTY, Coder, Effort, _Grower, boost
 from tabsift.table import Roles, learn_table
 
 EFFORT = Effort(learning_rate=0.2, leaves=8, feature_share=1.0, overrun=2.0, most_trees=100)
@@ -16,7 +15,7 @@ EFFORT = Effort(learning_rate=0.2, leaves=8, feature_share=1.0, overrun=2.0, mos
 
 def boosted(X, y, **reading):
     table = learn_table(X, y, **reading)
-    codes = ByteCodes(table).codes(table)
+    codes = Coder(table).codes(table)
     return boost(codes, table.schema.is_category, table, EFFORT, np.random.default_rng(0), Context()), codes
 
 
@@ -69,6 +68,13 @@ def test_a_column_of_many_values_gains_nothing_by_them():
     X = pd.DataFrame({"weak": rng.integers(0, 2, 3000), "noise": rng.integers(0, 200, 3000).astype(str)})
     booster, _ = boosted(X.astype({"noise": "category"}), 0.5 * X.weak + rng.normal(size=3000))
     assert booster.gains[0] > 0 > booster.gains[1]
+
+
+def test_a_wide_table_gets_few_codes_and_keeps_its_flags():
+    X = np.random.default_rng(0).random((400, 250))
+    X[:, 7] = X[:, 7] > 0.5
+    booster, codes = boosted(X, X[:, 7] + X[:, 200] + 0.5)
+    assert codes.max() < 32 and set(np.argsort(booster.gains)[-2:]) == {7, 200}
 
 
 def test_rows_of_one_group_do_not_vouch_for_each_other():

@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
+from tabsift.labels.members.bins import N_CODES, ByteCodes
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context
 from tabsift.sift.booster_kernel import Codes, find_leaves, grow_tree, sum_by_node
 from tabsift.table import Table
 
-_N_CODES = 256
+#: A wider table gets fewer codes, since a tree's time and memory grow with the codes of all columns.
+_WIDE, _FEW_CODES = 200, 32
 _MIXTURES = 4
 _PENALTY = 3.0
 _FEWEST_IN_LEAF = 5
@@ -39,6 +41,21 @@ class Effort(NamedTuple):
     feature_share: float
     overrun: float
     most_trees: int
+
+
+class Coder:
+    """Cells as the bytes that the booster reads, learned from one table."""
+
+    def __init__(self, table: Table) -> None:
+        self._bytes, self._divisors = ByteCodes(table), None
+        if table.n_columns > _WIDE:
+            highest = self._bytes.codes(table).max(axis=0)
+            self._divisors = np.where(table.schema.is_category, 1, 1 + highest // _FEW_CODES).astype(np.uint8)
+
+    def codes(self, table: Table) -> Codes:
+        """Rows by columns. In a wide table, neighbouring quantiles and rare categories are merged."""
+        codes = self._bytes.codes(table)
+        return codes if self._divisors is None else np.minimum(codes // self._divisors, _FEW_CODES - 1)
 
 
 class _Tree(NamedTuple):
@@ -165,8 +182,8 @@ class _Grower:
         self._n_nodes = 2 * leaves - 1
         self._memory = (
             np.empty((leaves, self._n_features, self._n_codes.max(), self._n_mixtures + 2)),
-            np.empty((3, _N_CODES)),
-            np.empty(_N_CODES, dtype=np.intp),
+            np.empty((3, N_CODES)),
+            np.empty(N_CODES, dtype=np.intp),
             np.empty((self._n_nodes, 3), dtype=np.intp),
             np.empty(self._n_nodes),
         )
@@ -178,7 +195,7 @@ class _Grower:
         tree = _Tree(
             np.zeros(self._n_nodes, dtype=np.intp),
             np.zeros(self._n_nodes, dtype=np.intp),
-            np.zeros((self._n_nodes, _N_CODES), dtype=bool),
+            np.zeros((self._n_nodes, N_CODES), dtype=bool),
         )
         grow_tree(
             self._codes,

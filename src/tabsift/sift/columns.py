@@ -9,7 +9,7 @@ from scipy.special import entr
 from tabsift.labels.members.bins import ByteCodes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
-from tabsift.sift.booster import Effort, boost
+from tabsift.sift.booster import Coder, Effort, boost
 from tabsift.sift.pool import Pool
 from tabsift.table import Table
 
@@ -36,15 +36,18 @@ class Ranking(NamedTuple):
         return gains / (gains.sum() or 1)
 
     def share_beyond(self, width: int) -> float:
-        """The share of the gain on all columns that is lost by keeping only so many."""
+        """The share of the gain on all columns that is lost by keeping only so many.
+
+        A booster that learned nothing is no evidence against any column.
+        """
         gains = np.maximum(self.rounds[0][1], 0)
-        return float(gains[self.order[width:]].sum() / (gains.sum() or 1))
+        return float(gains[self.order[width:]].sum() / gains.sum()) if self.rounds[0][1].sum() > 0 else 1.0
 
 
 def rank_columns(pool: Pool, context: Context) -> Ranking:
     """Recursive elimination by out-of-bag gain, so that a column inherits from its dropped twins."""
     known = pool.encoded.take(pool.sample(_MOST_ROWS))
-    codes, rng = ByteCodes(known).codes(known), np.random.default_rng(pool.seed)
+    codes, rng = Coder(known).codes(known), np.random.default_rng(pool.seed)
     order, n_alive, rounds = np.arange(pool.table.n_columns), pool.table.n_columns, []
     while n_alive > 2 or not rounds:
         alive = np.sort(order[:n_alive])

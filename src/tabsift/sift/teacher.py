@@ -6,12 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from tabsift.evaluation import fold_numbers
-from tabsift.labels.members.bins import ByteCodes
 from tabsift.learners import Trained
 from tabsift.learners.adapter import is_pipeline
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
-from tabsift.sift.booster import Booster, Effort, boost
+from tabsift.sift.booster import Booster, Coder, Effort, boost
 from tabsift.sift.booster_kernel import Codes
 from tabsift.sift.pool import Pool
 from tabsift.table import Selection, Table
@@ -72,8 +71,8 @@ class BoostedTeacher:
         self._pool, self._features = pool, pool.features(columns)
         sample = pool.sample(_MOST_ROWS)
         known = pool.encoded.take(sample, self._features)
-        self._bytes = ByteCodes(known)
-        codes, self._folds = self._bytes.codes(known), _folds(pool.table, pool.seed)
+        self._coder = Coder(known)
+        codes, self._folds = self._coder.codes(known), _folds(pool.table, pool.seed)
 
         def fit(fold: int) -> Booster:
             rows = (
@@ -106,7 +105,7 @@ class BoostedTeacher:
         return light
 
     def _codes(self, encoded: Table) -> Codes:
-        return self._bytes.codes(encoded.take(columns=self._features))
+        return self._coder.codes(encoded.take(columns=self._features))
 
 
 def _folds(table: Table, seed: int) -> Ints:
