@@ -40,8 +40,10 @@ class Ranking(NamedTuple):
 
         A booster that learned nothing is no evidence against any column.
         """
-        gains = np.maximum(self.rounds[0][1], 0)
-        return float(gains[self.order[width:]].sum() / gains.sum()) if self.rounds[0][1].sum() > 0 else 1.0
+        gains = self.rounds[0][1]
+        # Chance gives some useless columns a gain, about as much as it takes from others.
+        real = np.maximum(gains + (gains[gains < 0].mean() if gains.min() < 0 else 0), 0)
+        return float(real[self.order[width:]].sum() / real.sum()) if gains.sum() > 0 and real.any() else 1.0
 
 
 def rank_columns(pool: Pool, context: Context) -> Ranking:

@@ -158,7 +158,8 @@ class Sift(Sifter, JointSelector):
         A scikit-learn splitter, or a number of folds.
     tolerance
         The share by which the learner's held-out loss may grow: by default 0.02, or 0.01 for columns alone
-        and for accuracy. With 0, Sift gives the best selection within the limits, as it does by default for
+        and for accuracy. When both are chosen, the rows may cost this much and the columns half as much.
+        With 0, Sift gives the best selection within the limits, as it does by default for
         ``only="rows"`` with `max_rows`. For 1-NN it is what each halving of the rows may cost.
     max_rows, max_columns
         Hard limits on the size.

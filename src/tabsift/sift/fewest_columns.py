@@ -36,7 +36,7 @@ def fewest_columns(
 
     def will_do(trial: Trial) -> bool:
         if drops_little(trial.size.columns):
-            return not trials.falls_short(trial, widest, tolerance)
+            return trials.may_hold_up(trial, widest, tolerance)
         return trials.holds_up(trial, widest, tolerance)
 
     widths, widest = _widths(min(table.n_columns, most)), run(table.n_columns)

@@ -25,7 +25,9 @@ def fewest_rows(
     if not must_shrink and last < least:
         return None, []
     grown: list[Trial] = []
-    bar, enough = trials.untouched, None
+    # What the columns cost has been allowed already.
+    cost_some = narrowed.size.rows == n_rows and trials.gain(narrowed, trials.untouched).value < 0
+    bar, enough = narrowed if cost_some else trials.untouched, None
     with closing(_growing(trials, narrowed, least, last, context)) as growing:
         for trial in growing:
             grown.append(trial)
@@ -34,7 +36,7 @@ def fewest_rows(
             if trials.is_sampled and trials.gain(trial, bar).value > 0:
                 bar = trial
             enough = next((t for t in grown if tolerance and trials.holds_up(t, bar, tolerance)), None)
-            if enough and (bar is trials.untouched or trial.size.rows >= 1.7 * bar.size.rows):
+            if enough and (bar not in grown or trial.size.rows >= 1.7 * bar.size.rows):
                 break
     if enough or (tolerance and not must_shrink):
         return enough, grown

@@ -100,7 +100,7 @@ def _choose(
     if only != "columns":
         chosen, grown = fewest_rows(trials, narrowed, least, budget.rows, tolerance, context)
     chosen = chosen or on_all_rows(trials, narrowed)
-    if trials.falls_short(chosen, untouched, tolerance or TOLERANCE):
+    if trials.falls_short(chosen, untouched, (tolerance or TOLERANCE) * (1 if only else 1.5)):
         if budget.allows(trials.table.everything):
             chosen = untouched
         else:

@@ -128,6 +128,12 @@ class Trials:
             for gain, allowed in checks
         )
 
+    def may_hold_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
+        """A milder test, where other evidence speaks for the trial: chance may excuse twice the tolerance."""
+        (gain, allowed), *watched = self._checks(trial, against, tolerance)
+        excused = min(gain.standard_error, 2 * allowed)
+        return gain.value + excused >= -allowed and all(fall.value >= -most for fall, most in watched)
+
     def falls_short(self, trial: Trial, against: Trial, tolerance: float) -> bool:
         """Whether the trial loses more than is allowed, even with a standard error taken off."""
         checks = self._checks(trial, against, tolerance)
