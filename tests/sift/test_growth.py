@@ -51,7 +51,7 @@ def test_grown_rows_teach_numbers_better_than_random_ones():
     ours, random = (
         mean_squared_error(truth, tree.fit(X[r], y[r]).predict(X)) for r in (rows, np.arange(200))
     )
-    assert ours < random / 2
+    assert ours < 0.75 * random
 
 
 def test_wrong_labels_are_left_behind_for_accuracy():

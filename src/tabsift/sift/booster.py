@@ -134,7 +134,7 @@ def _trial_gains(tree: _Tree, sums: Floats, learning_rate: float, n_features: in
     saved = (values * slope - values**2 * curve / 2).sum(axis=1)
     parents = np.flatnonzero(tree.left)
     gains = saved[tree.left[parents]] + saved[tree.left[parents] + 1] - saved[parents]
-    return np.bincount(tree.feature[parents], gains, n_features)
+    return np.bincount(tree.feature[parents], gains, n_features).astype(float)
 
 
 @dataclass(frozen=True, eq=False)

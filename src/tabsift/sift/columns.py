@@ -50,17 +50,18 @@ def rank_columns(pool: Pool, context: Context) -> Ranking:
     """Recursive elimination by out-of-bag gain, so that a column inherits from its dropped twins."""
     known = pool.encoded.take(pool.sample(_MOST_ROWS))
     codes, rng = Coder(known).codes(known), np.random.default_rng(pool.seed)
-    order, n_alive, rounds = np.arange(pool.table.n_columns), pool.table.n_columns, []
+    order, n_alive = np.arange(pool.table.n_columns), pool.table.n_columns
+    rounds: list[tuple[Ints, Floats]] = []
     while n_alive > 2 or not rounds:
         alive = np.sort(order[:n_alive])
         features = pool.features(alive)
         fitted = boost(
             codes.take(features, axis=1), known.schema.is_category[features], known, _EFFORT, rng, context
         )
-        gains = np.bincount(pool.sources[features], fitted.gains, len(order))
+        gains = np.bincount(pool.sources[features], fitted.gains, len(order)).astype(float)
         order[:n_alive] = alive[np.argsort(-gains[alive], kind="stable")]
         rounds.append((alive, gains))
-        n_alive = min(int(_SURVIVING * n_alive), np.count_nonzero(gains > 0))
+        n_alive = min(int(_SURVIVING * n_alive), int(np.count_nonzero(gains > 0)))
     return Ranking(order, rounds)
 
 

@@ -55,6 +55,7 @@ class Goal:
     def chances(self, table: Table, taught: Floats, student: Predictions) -> Floats:
         """In what proportions to draw the rows. One counts only if it would pull the student right."""
         own = np.arange(table.n_rows), table.y
+        lags: Floats
         if student.probabilities is None:
             halfway = Predictions((table.y + student.values) / 2)
             lags = self._distances(taught, student) - self._distances(taught, halfway)

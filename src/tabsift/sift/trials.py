@@ -68,7 +68,7 @@ class Trials:
 
         self.pools: Sequence[Pool]
         self.pools, self._tests, self._raw_tests = zip(*folds.map(prepare, context), strict=True)
-        self._watched, self._allowed_fall = _WATCHED.get(self.metric.name, (None, 0.0))
+        self._watched, self._allowed_fall = _WATCHED.get(self.metric.name, ("", 0.0))
         self._guess = self.metric.measure(self._truth, guess(folds, self.metric))
         self.most_rows = most_training_rows(yardstick.learner)
         self.is_sampled = any(pool.table.n_rows > self.most_rows for pool in self.pools)
