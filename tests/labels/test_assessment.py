@@ -29,12 +29,17 @@ def f1(wrong, flagged):
 @pytest.mark.parametrize("kind", FLIP_KINDS)
 @pytest.mark.parametrize("rate", [0.05, 0.15])
 def test_flips_are_found_counted_and_undone(kind, rate):
-    table = blobs()
-    labels = flip_labels(table.labels, rate, kind, np.random.default_rng(1))
-    found, wrong = assess(table.relabelled(labels), Context()), labels != table.labels
-    assert f1(wrong, found.flagged) > 0.8
-    assert found.noise_rate == pytest.approx(rate, abs=0.035)
-    assert np.mean(found.suggested == table.labels) > 0.95
+    table, measured = blobs(), []
+    for seed in (1, 2, 3):
+        labels = flip_labels(table.labels, rate, kind, np.random.default_rng(seed))
+        found, wrong = assess(table.relabelled(labels), Context()), labels != table.labels
+        measured.append(
+            [f1(wrong, found.flagged), found.noise_rate, np.mean(found.suggested == table.labels)]
+        )
+    score, noise_rate, restored = np.mean(measured, axis=0)
+    assert score > 0.85
+    assert noise_rate == pytest.approx(rate, abs=0.035)
+    assert restored > 0.95
 
 
 def test_the_flip_matrix_shows_the_direction():
