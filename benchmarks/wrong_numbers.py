@@ -23,7 +23,7 @@ from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import learn_table
 
 #: cleanlab's default score compares each row with half of the others, so its memory is quadratic.
-MOST_ROWS = 6_000
+MOST_ROWS = 3_000
 
 
 def tables(folder, chosen, most_rows, seed=0):
