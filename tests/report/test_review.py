@@ -12,8 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tabsift
-from tests.reviews import decisions, run, write_prices
-from tests.reviews import read as cells
+from tests.reviews import decisions, read as cells, run, write_prices
 
 
 @pytest.fixture(scope="module")

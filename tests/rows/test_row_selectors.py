@@ -7,8 +7,7 @@ from tabsift.neighbors import Neighbors
 from tabsift.rows import cnn, cse, distances, mcs, store
 from tabsift.runtime.context import Context
 from tabsift.table import learn_table
-from tests.reference import heom
-from tests.reference import row_selection as slow
+from tests.reference import heom, row_selection as slow
 from tests.tables import awkward_frame, awkward_table
 
 EDITORS = [ENN, AllKNN, AdaptiveAllKNN, RNGEdit]

@@ -1,13 +1,5 @@
 """Methods that choose rows and columns together."""
 
-from tabsift.runtime.lazy import lazy_exports
+import lazy_loader
 
-__getattr__, __all__ = lazy_exports(
-    __name__,
-    {
-        "dasarathy": ["DS"],
-        "fusion": ["ROFS", "SOFSA", "TCCS"],
-        "selected": ["SelectedClassifier", "SelectedRegressor"],
-        "stochastic": ["AKHGA", "INGA", "KJGA", "RMHC"],
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

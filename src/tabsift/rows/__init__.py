@@ -1,15 +1,5 @@
 """Row selectors: editing drops the rows that look wrong, condensing those that are not needed."""
 
-from tabsift.runtime.lazy import lazy_exports
+import lazy_loader
 
-__getattr__, __all__ = lazy_exports(
-    __name__,
-    {
-        "cnn": ["CNN"],
-        "cse": ["CSE"],
-        "editing": ["ENN", "AdaptiveAllKNN", "AllKNN"],
-        "fcnn": ["FCNN"],
-        "mcs": ["MCS"],
-        "rng": ["RNGEdit"],
-    },
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,5 @@
 """Compare methods over tables, noise levels and folds, with statistics."""
 
-from tabsift.runtime.lazy import lazy_exports
+import lazy_loader
 
-__getattr__, __all__ = lazy_exports(__name__, {"results": ["Comparison", "Study"]})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from .results import Comparison as Comparison, Study as Study
