@@ -78,11 +78,13 @@ WRITTEN = {
     "plain": (lambda x: x * 7 / 2, "NUMERIC", ""),
     "units": (lambda x: f"{x} lbs", None, ""),
     "money": (lambda x: f"${(x - 5) * 100:,}", None, ""),
+    "losses": (lambda x: f"({30 - x}%)" if x < 30 else f"{x}%", None, ""),
     "percent": (lambda x: f"{x}%", None, ""),
     "decimal": (lambda x: f"1.{x:03},5", None, ""),
     "days": (lambda x: f"2024-0{3 + x // 30}-{1 + x % 30:02}", "DATE", ""),
     "day first": (lambda x: f"{1 + x % 30}/{3 + x // 30}/2024", None, ""),
     "month first": (lambda x: f"{3 + x // 30}/{1 + x % 30}/2024 10:15", None, ""),
+    "fractions": (lambda x: f"2024-03-01 10:{x:02}:00.1234", None, "--date-order dmy"),
     "zones": (lambda x: f"2024-03-01 {10 + x % 2}:{x:02}:00+0{x % 2}:00", "TIMESTAMPTZ", ""),
     "times": (lambda x: f"{8 + x // 6}:{x % 6}0", "TIME", ""),
     "afternoons": (lambda x: f"{x * 24 // 60 % 12 or 12}:{x:02} {'AP'[x // 30]}M", None, ""),
@@ -110,6 +112,15 @@ def test_sql_reads_a_column_as_the_command_does(case, dialect, tmp_path, monkeyp
         assert select(dialect, sql, stored) == labels
     if sql_type:
         assert select(dialect, sql, stored, {"x": sql_type}) == labels
+
+
+@pytest.mark.parametrize("cell", ["05 Mar 2024", "Mar 5, 45", "05/03/24", "05-03-24", "5/3/2024", "12 kg"])
+@every_dialect
+def test_a_cell_that_sql_would_misread_stops_the_query(cell, dialect):
+    x = np.arange(60) if "kg" in cell else pd.date_range("2024-03-01", periods=60)
+    sql = RuleList().fit(pd.DataFrame({"x": x}), np.arange(60) < 30).to_sql(dialect)
+    with pytest.raises(Exception, match=cell):
+        select(dialect, sql, pd.DataFrame({"x": [cell]}))
 
 
 @every_dialect

@@ -20,6 +20,7 @@ class Dialect:
         A column as a double, with NULL for however it holds an empty cell.
     moment, given_moment, milliseconds
         ISO text as a moment in UTC, a literal as one, and a moment in milliseconds since 1970.
+        Any other spelling stops the query, since each database would guess at it in its own way.
     year_first, fields
         A date with its year last as ISO text, and the two fields that are its ``{month}`` and ``{day}``.
     seconds
@@ -85,6 +86,13 @@ def _after_digits(text: str) -> str:
     return f"LTRIM(LTRIM({text}, '0123456789'), '-/.: ')"
 
 
+def _sqlite_error(message: str) -> str:
+    """SQLite cannot raise an error in a query, but it refuses a bad JSON path, and quotes it."""
+    return f"json_extract(0, '{message}' || {{0}})"
+
+
+_NO_DATE = "Convert this date to YYYY-MM-DD: "
+_YEAR_LEADS = f"REGEXP_REPLACE({{0}}, '^([0-9]{{{{0,3}}}}[^0-9])', '{_NO_DATE}\\1')"
 # SQLite has no patterns, but its CAST reads the number that a text starts with.
 _SECOND_FIELD = _after_digits("{0}")
 _THIRD_FIELD = _after_digits(_SECOND_FIELD)
@@ -97,12 +105,15 @@ SQLITE = Dialect(
     character="char",
     whole_division="/",
     is_text="typeof({0}) = 'text'",
-    number="CAST(NULLIF({0}, '') AS REAL)",
-    moment="julianday({0})",
+    number=(
+        f"IIF({{0}} GLOB '*[^-+0-9.eE ]*', {_sqlite_error('Not a number: ')},"
+        " CAST(NULLIF({0}, '') AS REAL))"
+    ),
+    moment=f"COALESCE(julianday({{0}}), {_sqlite_error(_NO_DATE)})",
     given_moment="julianday('{0}')",
     milliseconds="ROUND(({0} - 2440587.5) * 86400000)",
     year_first=(
-        "IIF({0} GLOB '*[-/.]*[-/.][0-9][0-9][0-9][0-9]*', printf('%04d-%02d-%02d', "
+        "IIF(SUBSTR({0}, 1, 10) GLOB '*[-/.]*[0-9][-/.][0-9][0-9][0-9][0-9]*', printf('%04d-%02d-%02d', "
         f"{_THIRD_FIELD}, {{month}}, {{day}}) || LTRIM({_THIRD_FIELD}, '0123456789'), {{0}})"
     ),
     fields=("{0}", _SECOND_FIELD),
@@ -121,7 +132,8 @@ POSTGRES = Dialect(
     number="NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
     moment=(
         "DATE_TRUNC('milliseconds', CASE WHEN {0} LIKE '%:%+%' OR {0} LIKE '%:%-%'"
-        " THEN CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' ELSE CAST({0} AS TIMESTAMP) END)"
+        f" THEN CAST({_YEAR_LEADS} AS TIMESTAMPTZ) AT TIME ZONE 'UTC'"
+        f" ELSE CAST({_YEAR_LEADS} AS TIMESTAMP) END)"
     ),
     given_moment="TIMESTAMP '{0}'",
     milliseconds="ROUND(CAST(EXTRACT(EPOCH FROM {0}) AS DOUBLE PRECISION) * 1000)",

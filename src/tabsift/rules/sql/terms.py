@@ -161,11 +161,11 @@ class ColumnTerms:
         marks = {".": "", ",": "."} if self.conventions.decimal == "," else {",": ""}
         text, unit = self._given, self.column.unit
         if unit:
-            marks |= {" ": "", "(": "-"} | ({"%": "e-2"} if unit == "%" else {unit: ""})
+            marks |= {" ": "", "(": "-", ")": ""} | ({"%": "e-2"} if unit == "%" else {unit: ""})
         for mark, plain in marks.items():
             text = f"REPLACE({text}, {self.dialect.text(mark)}, '{plain}')"
         if unit not in ("", "%"):  # What is left of another spelling of the unit, as in lbs or USD.
-            letters = self.dialect.text("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz)")
+            letters = self.dialect.text("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz")
             text = f"RTRIM(LTRIM({text}, {letters}), {letters})"
         return self.dialect.number.format(text)
 
