@@ -95,12 +95,22 @@ def test_rows_around_the_data_stay_and_padding_too(save, tmp_path):
 
 @pytest.mark.parametrize(
     ("cells", "number", "written"),
-    [(["1,5", "2,25"], 7.5, "7,5"), (["1.5%", "20%"], 0.125, "12.5%"), (["0.5", "2"], 3.0, "3")],
+    [
+        (["1,5", "2,25"], 7.5, "7,5"),
+        (["1.5%", "20%"], 0.125, "12.5%"),
+        (["0.5", "2"], 3.0, "3"),
+        (["$950.00", "$245,025.00"], 24502.5, "$24,502.50"),
+        (["$5", "($1,200)"], -2500.125, "-$2,500.125"),
+        (["12,50 €", "1.200,00 €"], 1234567.0, "1.234.567,00 €"),
+        (["7 m2", "90 m2"], 1e-7, "0.0000001 m2"),
+        (["7.5", "1,200.5"], 3000.0, "3,000.0"),
+    ],
 )
 def test_a_corrected_number_is_spelled_like_the_others(cells, number, written, save, tmp_path):
     source = read_source(save(f"x;y\n1;{cells[0]}\n5;{cells[1]}\n"), ReadOptions(target="y"))
     source.write(out := tmp_path / "o.csv", relabel={1: number})
     assert out.read_text() == f"x;y\n1;{cells[0]}\n5;{written}\n"
+    assert read_source(out, ReadOptions(target="y", task="numbers")).table.y[1] == number
 
 
 def test_a_label_that_the_file_cannot_hold_is_refused_before_writing(save, tmp_path):

@@ -1,7 +1,9 @@
 """A column of labels with some replaced, spelled as the file spells the others."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,12 @@ from tabsift.runtime.errors import InputError
 from tabsift.table.cells import category_text
 from tabsift.table.schema import Notation
 from tabsift.table.values.durations import show_seconds
+
+#: A number without its sign, given its decimal mark.
+_STYLE = (
+    r"(?P<before>[^\d.,]*|kr\. ?)\d+(?:(?!{0})(?P<thousands>[.,'’\s])\d{{2,3}})*"
+    r"(?:{0}(?P<places>\d+))?(?P<after>(?![eE]\d)[^\d.,].*|)"
+)
 
 
 def relabelled(grid: Grid, relabel: Mapping[int, Any]) -> tuple[Cells, dict[int, int | None]]:
@@ -80,7 +88,19 @@ def _spelled_number(number: str, column: Cells, grid: Grid) -> str:
             float(number) % 60 == 0 and _has_seconds(column)
         )
     text = as_percent(number) if column.written.unit == "%" else number
-    return text.replace(".", grid.decimal or ".")
+    return _styled(text, column, grid.decimal or ".")
+
+
+def _styled(number: str, column: Cells, decimal: str) -> str:
+    """The number with the unit, thousands marks and decimal places of the column's largest."""
+    example = column.text[int(column.values.abs().argmax())].as_py().strip()
+    parts = re.fullmatch(_STYLE.format(re.escape(decimal)), re.sub(r"[-+−()]", "", example))
+    if parts is None or not (parts["before"] or parts["after"] or parts["thousands"]):
+        return number.replace(".", decimal)
+    whole, _, places = f"{abs(Decimal(number.rstrip('%'))):,f}".partition(".")
+    places = places.ljust(len(parts["places"] or ""), "0")
+    digits = whole.replace(",", parts["thousands"] or "") + (places and decimal + places)
+    return "-" * number.startswith("-") + parts["before"] + digits + parts["after"]
 
 
 def _has_seconds(column: Cells) -> bool:
