@@ -30,15 +30,19 @@ class Method:
     class_name: str
     citation: str
     reconstructed: bool = False
+    regressor_name: str | None = None
 
     @property
     def estimator_class(self) -> Any:
-        package = "sift" if self.name == "sift" else _PACKAGES[self.family]
-        return getattr(import_module(f"tabsift.{package}"), self.class_name)
+        return self._load(self.class_name)
 
-    def build(self, parameters: Mapping[str, Any] | None = None, seed: int = 0) -> Any:
-        """A checked estimator."""
-        estimator = self.estimator_class()
+    def _load(self, class_name: str) -> Any:
+        package = "sift" if self.name == "sift" else _PACKAGES[self.family]
+        return getattr(import_module(f"tabsift.{package}"), class_name)
+
+    def build(self, parameters: Mapping[str, Any] | None = None, seed: int = 0, numeric: bool = False) -> Any:
+        """A checked estimator. For a `numeric` target it is the method's regressor, if it has one."""
+        estimator = self._load(self.regressor_name if numeric and self.regressor_name else self.class_name)()
         known = estimator.get_params(deep=False)
         if "random_state" in known:
             estimator.set_params(random_state=seed)
@@ -78,7 +82,7 @@ METHODS = {
         Method("quickreduct", Family.COLUMNS, "QuickReduct", "Chouchoulas and Shen, 2001"),
         Method("ant", Family.COLUMNS, "AntReduct", "Ming, 2008", reconstructed=True),
         Method("testors", Family.COLUMNS, "TypicalTestors", "Murakami and Uno, 2014"),
-        Method("list", Family.RULES, "RuleList", "tabsift's own"),
+        Method("list", Family.RULES, "RuleList", "tabsift's own", regressor_name="RuleListRegressor"),
         Method("irbasir", Family.RULES, "IRBASIR", "Filiberto et al., 2011", reconstructed=True),
         Method("irbasirred", Family.RULES, "IRBASIRRED", _REDUCT_PAPER, reconstructed=True),
         Method("lem2", Family.RULES, "LEM2", "Grzymala-Busse, 1992"),

@@ -272,6 +272,14 @@ def test_the_users_metric_ranks_the_methods():
     np.testing.assert_allclose(study.results["error"], 1 - study.results["score"])
 
 
+def test_the_rule_list_predicts_numbers_as_a_method_and_as_the_learner():
+    X = np.random.default_rng(0).random((120, 3))
+    study = run_study({"step": (X, 10 * X[:, 0])}, ["none", "list"], folds=2, classifier="list", n_jobs=1)
+    assert study.failures.empty and (study.means["error"] < 1.5).all()
+    with pytest.raises(InputError, match="one-way"):
+        run_study({"step": (X, 10 * X[:, 0])}, ["none"], flips="one-way")
+
+
 def test_numeric_targets_are_studied_by_rmse_and_the_papers_methods_refuse_them():
     X = np.random.default_rng(0).random((120, 3))
     tables = {"line": (X, 10 * X[:, 0])}

@@ -36,7 +36,7 @@ def downstream_learner(classifier: Any, numeric: bool) -> Any:
         classifier = spelling(classifier)
         learners = [name for name, method in METHODS.items() if method.family is Family.RULES]
         if classifier in learners:
-            return METHODS[classifier].build()
+            return _by_name(classifier, numeric)
         (one_of(*learners) | LEARNER).check("The classifier", classifier)
     return clone(resolve_learner(classifier, numeric))
 
@@ -106,7 +106,7 @@ def _built(name: str, method: Any, parameters: dict[str, Any], protocol: Protoco
 
 def _by_name(name: str, numeric: bool) -> Any:
     if name in METHODS:
-        return METHODS[name].build()
+        return METHODS[name].build(numeric=numeric)
     if name in BASELINES:
         return BASELINES[name]()
     if LEARNER.allows(name):

@@ -47,6 +47,8 @@ def conduct(
     for name in by_table.keys() - tables.keys():
         raise InputError(f"The plan says how to read {name!r}, which is no table. {suggestion(name, tables)}")
     numeric = _are_numeric(tables)
+    if numeric and settings["flips"] == "one-way":
+        raise InputError("Only classes can be flipped one-way. A number is replaced by another row's.")
     classifier = downstream_learner(settings.get("classifier", "boosting" if numeric else "1nn"), numeric)
     scoring = settings.get("metric")
     protocol = Protocol(settings["flips"], settings["folds"], settings["seed"], classifier, scoring)
