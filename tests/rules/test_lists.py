@@ -74,6 +74,18 @@ def test_a_rare_class_gets_its_segment_without_being_a_majority():
     assert max(rule.lift for rule in model.rules_) > 4 and min(rule.lift for rule in model.rules_) < 0.4
 
 
+def test_a_few_rows_that_agree_do_not_make_a_mean_certain():
+    X = pd.DataFrame({"rare": np.arange(200) < 6})
+    y = np.where(X["rare"], 100.0, np.random.default_rng(0).random(200))
+    low, high = max(rule.interval for rule in RuleListRegressor().fit(X, y).rules_)
+    assert 0 < low < 60 and high == 100
+
+
+def test_a_list_that_found_nothing_gives_the_rate_of_its_answer():
+    [rule] = RuleList().fit(pd.DataFrame({"x": np.arange(80) % 2}), np.repeat(list("abcc"), 20)).rules_
+    assert rule.subject == rule.label and rule.rate == pytest.approx(0.5)
+
+
 def test_intervals_cover_the_true_rates_and_the_rates_do_not_flatter():
     new, chance, _ = risks(20_000, 99)
     covered, flattery = [], []

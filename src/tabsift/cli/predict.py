@@ -92,12 +92,15 @@ def command(
 
 def _agreement(tally: Tally, is_numeric: bool) -> tuple[dict[str, float | None], str]:
     """How well the predictions match the table's own target, as figures and as a sentence."""
+    from tabsift.evaluation import Estimate
+
     if not (n_labelled := tally.n_labelled):
         return {"rmse" if is_numeric else "accuracy": None}, ""
     rows = counted(n_labelled, "row")
     if is_numeric:
         rmse = (tally.losses / n_labelled) ** 0.5
-        return {"rmse": rmse}, f"The predictions miss {tally.target!r} by {rmse:.4g} (RMSE) in {rows}."
+        shown = Estimate(rmse, 0).show(rmse)
+        return {"rmse": rmse}, f"The predictions miss {tally.target!r} by {shown} (RMSE) in {rows}."
     n_right = n_labelled - int(tally.losses)
     agreed = f"{n_right:,} of {rows} ({n_right / n_labelled:.1%})"
     return {"accuracy": n_right / n_labelled}, f"The predictions agree with {tally.target!r} in {agreed}."

@@ -107,7 +107,11 @@ def measure_rates(table: Table, segments: Ints, successors: Ints, lengths: Ints,
     if table.is_numeric:
         # The search also picks rows that happen to lie close together, which narrows both sides.
         allowance = np.maximum(allowance, flattery[:, None])
+        # A few rows that agree do not rule out new ones like those outside the rule. So the spread counts
+        # two such rows, as Agresti and Coull's interval for a rate adds two failures.
+        errors = np.sqrt(errors**2 + 2 * (excess / np.maximum(sizes, 1)[:, None]) ** 2)
         ends = own + (stdtrit(np.maximum(sizes, 1), 0.975)[:, None] + allowance) * [-1, 1] * errors
+        ends = ends.clip(truth.y.min(), truth.y.max())
     else:
         ends = _wilson(own, sizes[:, None], (1.96 + allowance) * [-1, 1])
     rates = estimates[rules, subjects]
@@ -135,7 +139,8 @@ def _means(truth: Truth, parts: list[Truth], sizes: Floats) -> tuple[Floats, Flo
 
 def _subjects(truth: Truth, estimates: Floats, overall: Floats) -> Ints:
     if len(overall) > 2:
-        return rel_entr(estimates, overall).round(12).argmax(axis=1)
+        # A rule that singles out no class, such as "always", is about its likeliest.
+        return (rel_entr(estimates, overall).round(12) + 1e-13 * estimates.round(12)).argmax(axis=1)
     return np.full(len(estimates), positive_class(truth.target, overall) if len(overall) == 2 else 0)
 
 
