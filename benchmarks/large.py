@@ -9,6 +9,7 @@ With --cluster, each command runs again on two Dask workers, of which one is kil
 import argparse
 import json
 import resource
+import shlex
 import threading
 import time
 from contextlib import contextmanager
@@ -106,12 +107,12 @@ def results(arguments):
         folder = arguments.folder / f"loans-{n_rows}"
         wrong = generate(folder, n_rows)
         for command in arguments.commands:
-            found, *costs = measured(command, folder, "--jobs", arguments.jobs)
+            found, *costs = measured(command, folder, *arguments.options)
             quality = audit_quality(found, wrong) if command == "audit" else select_quality(found, folder)
             yield command, f"{n_rows:,}", *costs, quality
             if arguments.cluster:
                 with failing_cluster() as (address, killed):
-                    again, *costs = measured(command, folder, "--scheduler", address)
+                    again, *costs = measured(command, folder, "--scheduler", address, *arguments.options)
                 outcome = f"same result: {again == found}; a worker was killed: {killed.is_set()}"
                 yield f"{command}, the client of a cluster", f"{n_rows:,}", *costs, outcome
 
@@ -123,7 +124,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rows", type=int, nargs="+", default=[2_000_000, 20_000_000])
     parser.add_argument("--commands", nargs="+", default=["audit", "select"], choices=["audit", "select"])
-    parser.add_argument("--jobs", default="-1")
+    parser.add_argument("--options", type=shlex.split, default=[], help="for the commands, in quotes")
     parser.add_argument("--cluster", action="store_true")
     header = ["Command", "Rows", "CPU seconds", "Wall seconds", "Peak MB", "Quality"]
     print_table(header, results(parser.parse_args()))

@@ -113,6 +113,13 @@ def test_select_keeps_all_rows_for_columns_and_more_than_the_sample_if_asked(run
     assert len(result_of(run, f"{SELECT} --only rows --max-rows 2000 --no-check")["rows"]) == 2000
 
 
+def test_a_table_that_needs_its_whole_sample_is_still_cut_down(run):
+    write_folder(customers()[0])
+    found = result_of(run, f"{SELECT} --sample 400 --only rows --no-check")
+    assert len(found["rows"]) == read_source("data", ReadOptions(sample=400)).table.n_rows
+    assert any("may still gain from more rows" in note for note in found["notes"])
+
+
 @pytest.mark.parametrize("roles", ["--group site", "--time day", "--group site --time day --weight w"])
 def test_no_kept_row_gives_a_held_out_one_away(run, monkeypatch, roles):
     frame = customers(6000)[0]

@@ -98,7 +98,12 @@ def select_sampled(
         if np.isfinite(bar.time):  # A split by time must not cost the latest rows.
             kept = grown(choice, sample, Bar())
 
-    _note_the_sample(context, known, kept, sift)
+    _note_the_sample(context, known, kept)
+    if sift.only != "columns" and sift.max_rows is None and len(found.selection.rows) == known.n_rows:
+        context.note(
+            "No selection smaller than the sample held up, so the learner may still gain from more rows. "
+            "--max-rows sets the size."
+        )
     table, rows = _shown(source, kept)
     return StreamedSelection(
         table,
@@ -141,7 +146,9 @@ def _may_grow(sift: Sifter, yardstick: Yardstick) -> bool:
 def _choices(source: SampledSource, sift: Sifter, found: Selection, known: Table) -> Iterator[_Choice]:
     """What Sift found on the sample, and then ever larger selections in case that hurts."""
     n_rows, n_all = len(found.rows), source.n_labelled
-    if n_rows < known.n_rows:
+    # A table that needs all of its sample may still spare most of its rows.
+    may_spare = sift.only != "columns" and sift.max_rows is None and sift.tolerance != 0
+    if n_rows < known.n_rows or (may_spare and 2 * n_rows <= n_all):
         yield _Choice(n_rows, found.columns)
         if 3 * n_rows < n_all:
             yield _Choice(2 * n_rows, found.columns)
@@ -182,17 +189,13 @@ def _verdict(
     return yardstick.verdict(folds, untouched, predict(kept, columns), predict(known[chance], chance.columns))
 
 
-def _note_the_sample(context: Context, known: Table, kept: Table | None, sift: Sifter) -> None:
+def _note_the_sample(context: Context, known: Table, kept: Table | None) -> None:
     larger = kept is None or kept.n_rows > known.n_rows
     context.note(
         f"In every score, {known.n_rows:,} rows of the sample stand for the untouched table"
         + ("" if not larger else ", and for the result" if kept is None else ", and for random rows")
         + ". A learner that is trained on more rows may do better; a larger --sample would show it."
     )
-    if kept is None and sift.only != "columns":
-        context.note(
-            "Fewer rows than the sample's did not hold up, so all are kept. --max-rows sets a limit."
-        )
 
 
 def _as_written(found: Sifting, size: Size, known: Table) -> Sifting:
