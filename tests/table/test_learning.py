@@ -110,3 +110,20 @@ def test_a_split_learns_nothing_from_its_test_rows():
 def test_bad_input_names_its_cause(X, y, cause):
     with pytest.raises(InputError, match=cause):
         learn_table(X, y, task="classes")
+
+
+@pytest.mark.parametrize(
+    ("codes", "as_read"),
+    [(["007", "7"], [7, 7]), (["1.10", "1.1"], [1.1, 1.1]), ([2**53, 2**53 + 1], [2.0**53, np.nan])],
+)
+def test_codes_that_a_reader_has_merged_into_one_number_are_refused(codes, as_read):
+    schema = learn_table(pd.DataFrame({"code": pd.Categorical(codes * 2)}), list("abab")).schema
+    with pytest.raises(InputError, match="cannot tell its categories"):
+        encode_table(schema, pd.DataFrame({"code": as_read}))
+
+
+def test_long_codes_that_a_gap_has_made_floats_are_still_found():
+    codes = ["90071992547409931", "80071992547409931"]
+    schema = learn_table(pd.DataFrame({"code": pd.Categorical(codes * 2)}), list("abab")).schema
+    cells = encode_table(schema, pd.DataFrame({"code": [float(codes[1]), np.nan]})).cells
+    np.testing.assert_array_equal(cells[:, 0], [1, np.nan])

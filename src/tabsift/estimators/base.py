@@ -1,7 +1,7 @@
 """What all of tabsift's estimators share."""
 
 import warnings
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -17,6 +17,13 @@ from tabsift.table import Roles, Schema, Table, Task, encode_table, learn_table
 from tabsift.table.findings import label_findings, reading_findings
 from tabsift.table.frames import as_pandas, is_frame
 from tabsift.table.roles import NO_ROLES
+
+
+class Reads(NamedTuple):
+    """A kind of target, or ``None`` for either, and whether text columns are features."""
+
+    task: Task | None
+    text: bool = False
 
 
 class TableEstimator(BaseEstimator):
@@ -50,15 +57,20 @@ class TableEstimator(BaseEstimator):
             if name in constraints:
                 constraints[name].check(f"{type(self).__name__}'s {name}", value)
 
-    def _reading(self) -> dict[str, Any]:
-        """Which task the estimator is for, or ``None`` for either, and whether it reads text."""
-        return {"task": Task.CLASSES, "reads_text": False}
+    def reads(self) -> Reads:
+        """The tables that the estimator is for."""
+        return Reads(Task.CLASSES)
+
+    def read(self, X: Any, y: Any, roles: Roles = NO_ROLES) -> Table:
+        """Encode a raw table as ``fit`` does, and store nothing."""
+        task, text = self.reads()
+        return learn_table(X, y, task=task, roles=roles, reads_text=text)
 
     def _begin_fit(
         self, X: Any, y: Any, client: Any = None, roles: Roles = NO_ROLES
     ) -> tuple[Table, Context]:
         self.check_parameters()
-        table = learn_table(X, y, roles=roles, **self._reading())
+        table = self.read(X, y, roles)
         if not is_frame(y) and np.ndim(np.asarray(y) if not hasattr(y, "ndim") else y) == 2:
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from sklearn.base import RegressorMixin
 
-from tabsift.estimators.base import TableEstimator
+from tabsift.estimators.base import Reads, TableEstimator
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.table import Table, Task
@@ -39,5 +39,5 @@ class TableRegressor(RegressorMixin, TableLearner):
         """The number of each row."""
         return self.estimate(self._encode(X), self._context())
 
-    def _reading(self) -> dict[str, Any]:
-        return super()._reading() | {"task": Task.NUMBERS}
+    def reads(self) -> Reads:
+        return Reads(Task.NUMBERS)

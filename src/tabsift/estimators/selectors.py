@@ -12,8 +12,9 @@ from tabsift.estimators.base import TableEstimator
 from tabsift.estimators.display import Displayed
 from tabsift.runtime.arrays import Ints, Mask, Values
 from tabsift.runtime.context import Context
-from tabsift.table import Selection, Size, Table
+from tabsift.table import Roles, Selection, Size, Table
 from tabsift.table.frames import as_pandas, is_frame, take
+from tabsift.table.roles import NO_ROLES
 
 
 class Selector(Displayed, TableEstimator, ABC):
@@ -49,9 +50,11 @@ class Selector(Displayed, TableEstimator, ABC):
 
     def fit(self, X: Any, y: Any, *, client: Any = None) -> Self:
         """Choose from a raw table and its labels. A Dask `client` takes the work that can be spread."""
-        return self._fit_begun(*self._begin_fit(X, y, client))
+        return self.fit_with_roles(X, y, NO_ROLES, client)
 
-    def _fit_begun(self, table: Table, context: Context) -> Self:
+    def fit_with_roles(self, X: Any, y: Any, roles: Roles, client: Any = None) -> Self:
+        """`fit`, told the rows' groups, times and weights."""
+        table, context = self._begin_fit(X, y, client, roles)
         selection = self._fit_table(table, context)
         self.sample_indices_ = selection.rows
         self.support_ = np.zeros(self.n_features_in_, dtype=bool)

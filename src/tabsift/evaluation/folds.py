@@ -100,9 +100,9 @@ def make_folds(
     info = table.rows
     if isinstance(cv, int | np.integer):
         n_folds = int(cv)
-    elif cv is not None and (splits := by_splitter(table, cv)):
+    elif cv is not None and (splits := _weighty(table, by_splitter(table, cv))):
         name = type(cv).__name__ if hasattr(cv, "split") else "your own positions"
-        return Folds(table, splits, f"{counted(len(splits), 'split')} by {name}")
+        return Folds(table, splits, f"{counted(len(splits), 'split')} by {name}{_disregarded(table, splits)}")
     elif table.n_rows > most_folded:
         n_folds = 1
 
@@ -114,6 +114,8 @@ def make_folds(
         splits = [split for _ in range(repeats) for split in partition(table, n_folds, rng)]
     if not splits or not all(len(split.train) for split in splits):
         raise InputError("The table has too few rows, groups or times to hold any out.")
+    if info.times is not None and not (splits := _weighty(table, splits)):
+        raise InputError("Every row that comes before the held-out ones has a weight of zero.")
 
     n_scored = sum(len(split.test) for split in splits)
     if info.times is not None:
@@ -125,6 +127,22 @@ def make_folds(
     if info.groups is not None:
         words += f", grouped{_by(info.group_name)}"
     return Folds(table, splits, words)
+
+
+def _weighty(table: Table, splits: list[Split]) -> list[Split]:
+    """The splits that have more to learn from than rows of weight zero."""
+    weights = table.rows.weights
+    return [split for split in splits if weights is None or weights[split.train].any()]
+
+
+def _disregarded(table: Table, splits: list[Split]) -> str:
+    """What the user's own splits let a model learn, in spite of the groups and times."""
+    groups, times, faults = table.rows.groups, table.rows.times, []
+    if groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits):
+        faults.append(f"rows of the scored groups{_by(table.rows.group_name)}")
+    if times is not None and any(times[train].max() > times[test].min() for train, test in splits):
+        faults.append(f"later rows{_by(table.rows.time_name)}")
+    return f", learning also from {' and from '.join(faults)}" if faults else ""
 
 
 def _by(column: str) -> str:

@@ -56,6 +56,11 @@ def auc(truth: Truth, predicted: Predictions) -> Measurement:
     return _ranking(truth, predicted, _auc, otherwise=0.5)
 
 
+def auc_by_rows(truth: Truth, predicted: Predictions) -> Measurement:
+    """`auc` with each class counted by its share of the rows, so that a stray label cannot blur it."""
+    return _ranking(truth, predicted, _auc, otherwise=0.5, by_rows=True)
+
+
 def average_precision(truth: Truth, predicted: Predictions) -> Measurement:
     return _ranking(truth, predicted, _average_precision, otherwise=np.nan)
 
@@ -92,8 +97,9 @@ def judged_classes(truth: Truth) -> Ints:
     return np.flatnonzero(truth.class_shares)
 
 
-def _resolution(truth: Truth, classes: Ints) -> float:
-    return float(np.linalg.norm(1 / np.maximum(truth.class_units[classes], 1)) / len(classes))
+def _resolution(truth: Truth, classes: Ints, parts: Floats | None = None) -> float:
+    parts = np.ones(len(classes)) if parts is None else parts
+    return float(np.linalg.norm(parts / np.maximum(truth.class_units[classes], 1)) / parts.sum())
 
 
 def _ranking(
@@ -101,28 +107,28 @@ def _ranking(
     predicted: Predictions,
     formula: Callable[[Ints, Mask, Floats], tuple[float, Floats]],
     otherwise: float,
+    by_rows: bool = False,
 ) -> Measurement:
     """The mean over folds and classes. Scores from different folds' models are never ranked together."""
     assert predicted.probabilities is not None
     classes, folds = judged_classes(truth), [np.flatnonzero(truth.folds == f) for f in np.unique(truth.folds)]
-    values, influences = [], np.zeros(len(truth.y))
-    for code in classes:
+    parts = truth.class_shares[classes] if by_rows and len(classes) > 1 else np.ones(len(classes))
+    value, counted, influences = 0.0, 0.0, np.zeros(len(truth.y))
+    for code, part in zip(classes, parts, strict=True):
         usable = [
             rows for rows in folds if len(np.unique(truth.y[rows][truth.weights[rows] > 0] == code)) == 2
         ]
-        total, value = sum(truth.weights[rows].sum() for rows in usable), 0.0
+        total = sum(truth.weights[rows].sum() for rows in usable)
         for rows in usable:
             ranks = np.unique(predicted.probabilities[rows, code], return_inverse=True)[1]
-            share = truth.weights[rows].sum() / total
+            share = part * truth.weights[rows].sum() / total
             in_fold, moved = formula(ranks, truth.y[rows] == code, truth.weights[rows])
             value += share * in_fold
             influences[rows] += share * moved
-        values += [value] * bool(usable)
-    if not values:
+        counted += part * bool(usable)
+    if not counted:
         return truth.measurement(otherwise, influences, 1.0)
-    return truth.measurement(
-        sum(values) / len(values), influences / len(values), _resolution(truth, classes) / 2
-    )
+    return truth.measurement(value / counted, influences / counted, _resolution(truth, classes, parts) / 2)
 
 
 def _auc(ranks: Ints, positive: Mask, weights: Floats) -> tuple[float, Floats]:

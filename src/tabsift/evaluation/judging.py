@@ -135,7 +135,9 @@ def guess(folds: Folds, metric: Metric) -> Predictions:
     table, parts = folds.table, []
     for train_rows, test_rows in folds.splits:
         y, n_rows = table.y[train_rows], len(test_rows)
-        weights = np.ones(len(y)) if table.rows.weights is None else table.rows.weights[train_rows]
+        weights = np.ones(len(y))
+        if table.rows.weights is not None and table.rows.weights[train_rows].any():
+            weights = table.rows.weights[train_rows]
         if table.is_numeric:
             middle = np.quantile(y, 0.5, weights=weights, method="inverted_cdf")
             parts.append(

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from tabsift.evaluation.formulas import recalls
+from tabsift.evaluation.formulas import auc_by_rows, recalls
 from tabsift.evaluation.measurement import Estimate, Measurement, Truth
 from tabsift.evaluation.metrics import METRICS, Metric
 from tabsift.learners import Predictions
@@ -98,16 +98,19 @@ class Verdict:
             for predicted in (untouched, result, random)
         )
 
-        def clears_guess(measured: dict[str, Measurement], judge: Metric) -> bool:
-            lead = judge.gain(measured[judge.name], guessed[judge.name])
-            return lead.value > lead.margin
+        def informs(predicted: Predictions, measured: dict[str, Measurement]) -> bool:
+            if metric.task is Task.NUMBERS:
+                return _is_clear(guessed["rmse"] - measured["rmse"])
+            if len(truth.target.classes) == 2:
+                return _is_clear(measured["auc"] - guessed["auc"])
+            return _is_clear(auc_by_rows(truth, predicted) - auc_by_rows(truth, guesses["auc"]))
 
         # Where labels drift, a result can beat the guess by its class shares alone. Ranking rows cannot.
-        evidence = METRICS["rmse" if metric.task is Task.NUMBERS else "auc"]
-        beats_guess = clears_guess(after, metric) and (
-            metric.task is Task.NUMBERS or clears_guess(after, evidence)
+        is_informed = informs(result, after)
+        beats_guess = _is_clear(metric.gain(after[metric.name], guessed[metric.name])) and (
+            metric.task is Task.NUMBERS or is_informed
         )
-        predicts = beats_guess or clears_guess(before, evidence) or clears_guess(after, evidence)
+        predicts = beats_guess or is_informed or informs(untouched, before)
         recall_loss = (
             _recall_loss(truth, untouched, result) if predicts and metric.task is Task.CLASSES else None
         )
@@ -181,6 +184,10 @@ def hurts(truth: Truth, metric: Metric, untouched: Predictions, result: Predicti
     if gain.value < -_clear_change(metric, gain, before):
         return True
     return metric.task is Task.CLASSES and _recall_loss(truth, untouched, result) is not None
+
+
+def _is_clear(lead: Measurement) -> bool:
+    return lead.value > lead.margin
 
 
 def _clear_change(metric: Metric, gain: Measurement, before: Measurement) -> float:

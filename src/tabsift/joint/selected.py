@@ -11,17 +11,20 @@ from sklearn.utils.metadata_routing import process_routing
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from tabsift.estimators import RowSelector, Selector, TableEstimator, TableLearner
+from tabsift.estimators import Reads, RowSelector, Selector, TableEstimator, TableLearner
 from tabsift.estimators.classifier import AccuracyMixin, class_order
 from tabsift.estimators.constraints import Constraint, having, one_of
 from tabsift.joint.routing import by_signature, router
 from tabsift.learners import LEARNER, check_suits, resolve_learner, train
 from tabsift.learners.adapter import fit_on_features, is_pipeline
+from tabsift.learners.named import unfitted
+from tabsift.learners.references import column_transformers, narrow
 from tabsift.runtime.arrays import Floats, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
-from tabsift.table import Roles, Selection, Task
+from tabsift.table import Column, Kind, Roles, Schema, Selection, Task
 from tabsift.table.frames import take
+from tabsift.table.schema import SetAside
 
 #: The decision score of a class that selection left out: below any other, yet finite in float32.
 _RULED_OUT = -1e30
@@ -57,31 +60,38 @@ class _Selected(MetaEstimatorMixin, TableEstimator):
         selector, estimator = self._selector(), self._learner()
         for_selector, arguments = self._route(selector, estimator, fit_params)
         weights = None if is_pipeline(estimator) and self._routes else arguments.pop("sample_weight", None)
-        table, _ = self._begin_fit(X, y, roles=Roles(fit_params.get("groups"), None, weights, copies=False))
+        roles = Roles(fit_params.get("groups"), None, weights)
+        table, _ = self._begin_fit(X, y, roles=roles._replace(copies=False))
         check_suits(estimator, table)
 
-        self.selector_ = selector.fit(X, y, **for_selector)
+        if for_selector or not _role_positions(table.schema):
+            self.selector_ = selector.fit(X, y, **for_selector)
+        else:
+            self.selector_ = selector.fit_with_roles(X, y, roles)
+        self._given = self._given_columns(table.schema)
         self.findings_ += [found for found in self.selector_.findings_ if found not in self.findings_]
         self.encoder_ = self._trained = None
         rows = self.selector_.sample_indices_
         arguments = {
             name: take(v, rows) if np.shape(v)[:1] == (table.n_rows,) else v for name, v in arguments.items()
         }
-        if self.encode == "auto" and not is_pipeline(estimator):
+        if self.encode == "auto" and not (is_pipeline(estimator) or column_transformers(estimator)):
             # Trained on the kept columns alone, so that predicting need not encode the others.
-            self._columns = np.flatnonzero(self.selector_.support_[table.schema.positions])
-            narrow = table.take(columns=self._columns)
-            kept = Selection(rows, np.arange(narrow.n_columns))
-            self._trained = train(estimator, narrow, kept, self._context(), **arguments)
+            self._columns = np.flatnonzero(np.isin(table.schema.positions, [c.position for c in self._given]))
+            kept = Selection(rows, np.arange(len(self._columns)))
+            self._trained = train(
+                estimator, table.take(columns=self._columns), kept, self._context(), **arguments
+            )
             self.estimator_, self._codes = self._trained.estimator, self._trained.codes
         else:
-            if not isinstance(self.encode, str):
+            estimator = unfitted(estimator)
+            reader = estimator if isinstance(self.encode, str) else clone(self.encode)
+            narrow(reader, self._given, table.schema.n_given)
+            if reader is not estimator:
                 target = table.y if table.is_numeric else table.schema.classes[table.labels]
-                self.encoder_ = clone(self.encode).fit(self._narrowed(X), target)
+                self.encoder_ = reader.fit(self._narrowed(X), target)
             features = self._features(take(X, rows))
-            self.estimator_, self._codes = fit_on_features(
-                clone(estimator), features, table.take(rows), **arguments
-            )
+            self.estimator_, self._codes = fit_on_features(estimator, features, table.take(rows), **arguments)
         return self
 
     def get_metadata_routing(self) -> Any:
@@ -124,14 +134,19 @@ class _Selected(MetaEstimatorMixin, TableEstimator):
             selector.set_params(classifier=self._learner())
         return selector
 
-    def _reading(self) -> dict[str, Any]:
-        return self._selector()._reading() | {"task": self._task}
+    def reads(self) -> Reads:
+        return self._selector().reads()._replace(task=self._task)
+
+    def _given_columns(self, schema: Schema) -> list[Column | SetAside]:
+        """The kept columns, less groups and weights. A row selector keeps all, as in ``fit_resample``."""
+        is_kept = self.selector_.support_ | isinstance(self.selector_, RowSelector)
+        is_kept[_role_positions(schema) + _role_positions(self.selector_.schema_)] = False
+        every: list[Column | SetAside] = [*schema.columns, *schema.set_aside]
+        return sorted((c for c in every if is_kept[c.position]), key=lambda column: column.position)
 
     def _narrowed(self, X: Any) -> Any:
-        """The kept columns in the user's container. A row selector keeps all, as in ``fit_resample``."""
-        if isinstance(self.selector_, RowSelector):
-            return take(X)
-        return take(X, columns=np.flatnonzero(self.selector_.support_))
+        """The kept columns in the user's container."""
+        return take(X, columns=np.array([column.position for column in self._given]))
 
     def _features(self, X: Any) -> Any:
         return self._narrowed(X) if self.encoder_ is None else self.encoder_.transform(self._narrowed(X))
@@ -153,6 +168,10 @@ class _Selected(MetaEstimatorMixin, TableEstimator):
         if self.encode == "passthrough":
             tags.input_tags.allow_nan = get_tags(self._learner()).input_tags.allow_nan
         return tags
+
+
+def _role_positions(schema: Schema) -> list[int]:
+    return [column.position for column in schema.set_aside if column.kind in (Kind.GROUP, Kind.WEIGHT)]
 
 
 def _estimator_has(method: str) -> Callable[["SelectedClassifier"], bool]:

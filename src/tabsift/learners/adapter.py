@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 from sklearn import get_config
-from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from tabsift.estimators import TableEstimator, TableLearner
 from tabsift.estimators.classifier import class_order
 from tabsift.learners.boosters import NativeFrame, configure
-from tabsift.learners.encoding import Encoder, decoded_frame
-from tabsift.learners.named import booster_library, has_probabilities, is_regressor, resolve_learner
+from tabsift.learners.encoding import Encoder, decoded_frame, frame_as_given
+from tabsift.learners.named import booster_library, has_probabilities, is_regressor, resolve_learner, unfitted
 from tabsift.learners.predictions import Predictions
+from tabsift.learners.references import column_transformers, narrow
 from tabsift.learners.text import TextExpansion
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.context import Context, blocks
-from tabsift.runtime.errors import InputError
+from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Selection, Table
 
@@ -110,7 +110,7 @@ def train(learner: Any, table: Table, selection: Selection, context: Context, **
     rows of the whole table, since the selected ones are few and unrepresentative.
     `arguments` go to the ``fit`` of another library's estimator.
     """
-    estimator = clone(resolve_learner(learner, table.is_numeric))
+    estimator = unfitted(resolve_learner(learner, table.is_numeric))
     check_suits(estimator, table)
     columns = selection.columns
     if isinstance(estimator, TableLearner):
@@ -142,7 +142,10 @@ def _preparation(
     estimator: Any, table: Table, columns: Ints, kept: Table
 ) -> tuple[Callable[[Table], Any], dict[str, Any]]:
     """What turns a table of the kept columns into the estimator's input, and further arguments of ``fit``."""
-    if is_pipeline(estimator) or isinstance(estimator, TableEstimator):
+    if column_transformers(estimator):
+        narrow(estimator, kept.schema.columns, kept.schema.n_given)
+        return frame_as_given, {}
+    if reads_frames(estimator):
         return decoded_frame, {}
 
     def sample() -> Table:
@@ -187,9 +190,16 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, **arguments: Any
         if len(codes) == 1:
             estimator, arguments = DummyClassifier(), {}
         target = _labels_for(estimator, kept, codes)
-    if kept.rows.weights is not None and takes_weights(estimator):
+    if kept.rows.weights is not None and kept.rows.weights.any() and takes_weights(estimator):
         arguments[_weight_taker(estimator)[1]] = kept.rows.weights
-    estimator.fit(features, target, **arguments)
+    try:
+        estimator.fit(features, target, **arguments)
+    except Exception as error:
+        error.add_note(
+            f"tabsift was training {type(estimator).__name__} on {counted(kept.n_rows, 'row')} of "
+            f"{listing(kept.schema.names)}. If it needs every column or row, select only the other (only=)."
+        )
+        raise
     return estimator, codes
 
 
@@ -197,6 +207,15 @@ def is_pipeline(estimator: Any) -> bool:
     from sklearn.pipeline import Pipeline  # Slow to import, and our own learners never get here.
 
     return isinstance(estimator, Pipeline)
+
+
+def reads_frames(estimator: Any) -> bool:
+    """Whether the estimator does its own encoding."""
+    return (
+        is_pipeline(estimator)
+        or isinstance(estimator, TableEstimator)
+        or bool(column_transformers(estimator))
+    )
 
 
 def takes_weights(estimator: Any) -> bool:

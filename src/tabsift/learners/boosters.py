@@ -5,29 +5,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tabsift.estimators.classifier import class_order
+from tabsift.learners.references import by_place, places
 from tabsift.table import Table
+
+#: The parameters by which the libraries call columns categories, and give them a direction.
+_CATEGORICAL = ("categorical_features", "categorical_feature", "cat_features")
+_MONOTONIC = ("monotonic_cst", "monotone_constraints")
 
 
 class NativeFrame:
     """Numbers with their gaps, and categories as pandas categories, learned from one table.
 
-    A category that training never saw is a missing cell. CatBoost, which has none, gets a code for it.
+    A column that the estimator calls categorical is a category too. A category that training never saw is
+    a missing cell. CatBoost, which has none, gets a code for it.
     """
 
     def __init__(self, table: Table, estimator: Any, library: str) -> None:
         most = estimator.max_bins if library == "sklearn" else table.n_rows
-        self._library = library
+        self._library, schema = library, table.schema
         # scikit-learn cannot bin a column without a single value.
         self._columns = np.flatnonzero(~np.isnan(table.cells).all(axis=0)).tolist()
+        self.features = schema.take(np.array(self._columns, np.intp)).columns
+        is_category = schema.is_category.copy()
+        for named in _settings(estimator, _CATEGORICAL).values():
+            if not isinstance(named, str):
+                is_category[places(named, schema.columns, schema.n_given)] = True
         self._recodings = {}
-        for index in np.flatnonzero(table.schema.is_category).tolist():
+        for index in np.flatnonzero(is_category).tolist():
             cells = table.cells[:, index]
-            n_categories = len(table.schema.columns[index].categories)
-            counts = np.bincount(cells[cells >= 0].astype(np.intp), minlength=n_categories)
-            commonest = np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
-            recoding = np.full(n_categories + 1, -1)
-            recoding[commonest] = np.arange(len(commonest))
-            self._recodings[index] = recoding, pd.CategoricalDtype(np.arange(len(commonest)))
+            codes, values = pd.factorize(cells[cells >= 0] if schema.is_category[index] else cells, sort=True)
+            commonest = np.sort(np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:most])
+            self._recodings[index] = pd.Index(values[commonest]), pd.CategoricalDtype(range(len(commonest)))
 
     @property
     def category_positions(self) -> list[int]:
@@ -46,8 +55,8 @@ class NativeFrame:
         cells = table.cells[:, index]
         if index not in self._recodings:
             return cells
-        recoding, dtype = self._recodings[index]
-        codes = recoding[np.nan_to_num(cells, nan=-1).astype(np.intp)]
+        values, dtype = self._recodings[index]
+        codes = values.get_indexer(cells)
         return (
             codes
             if self._library == "catboost"
@@ -58,6 +67,9 @@ class NativeFrame:
 def configure(estimator: Any, library: str, frame: NativeFrame, table: Table) -> dict[str, Any]:
     """Set the library up to read the frame, quietly and on one thread. Gives arguments for ``fit``."""
     given = estimator.get_params()
+    for name, directions in _settings(estimator, _MONOTONIC).items():
+        restated = by_place(directions, frame.features) or [0]
+        estimator.set_params(**{name: tuple(restated) if library == "xgboost" else restated})
     if library == "catboost":
         quiet = (
             {}
@@ -66,8 +78,17 @@ def configure(estimator: Any, library: str, frame: NativeFrame, table: Table) ->
         )
         wanted = {"thread_count": 1, "allow_writing_files": False} | quiet
         estimator.set_params(**{name: value for name, value in wanted.items() if name not in given})
+        if "cat_features" in given:
+            estimator.set_params(cat_features=frame.category_positions)
+        if isinstance(weights := given.get("class_weights"), dict):
+            labels = table.schema.classes[class_order(table.schema)].tolist()
+            weights = [weights.get(label, 1) for label in labels]
+        if weights is not None:
+            is_present = table.class_counts[class_order(table.schema)] > 0
+            estimator.set_params(class_weights=np.array(weights)[is_present].tolist())
         return {"cat_features": frame.category_positions}
     if library == "sklearn":
+        estimator.set_params(categorical_features="from_dtype")
         # Its early stopping holds out a tenth of each class, which a class of one row cannot give.
         if given["early_stopping"] == "auto" and not table.is_numeric and (table.class_counts == 1).any():
             estimator.set_params(early_stopping=False)
@@ -76,6 +97,13 @@ def configure(estimator: Any, library: str, frame: NativeFrame, table: Table) ->
         estimator.set_params(n_jobs=1)
     if library == "xgboost":
         estimator.set_params(enable_categorical=True)
-    elif not given.keys() & {"verbose", "verbosity"}:
+        return {}
+    if not given.keys() & {"verbose", "verbosity"}:
         estimator.set_params(verbose=-1)
+    estimator.set_params(**dict.fromkeys(_settings(estimator, _CATEGORICAL)))
     return {}
+
+
+def _settings(estimator: Any, names: tuple[str, ...]) -> dict[str, Any]:
+    given = estimator.get_params()
+    return {name: given[name] for name in names if given.get(name) is not None}

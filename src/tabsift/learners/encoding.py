@@ -56,6 +56,15 @@ class Encoder:
         return encoded
 
 
+def frame_as_given(table: Table) -> pd.DataFrame:
+    """`decoded_frame` with categories as plain values, unless the user's own were pandas categories."""
+    frame = decoded_frame(table)
+    for column in table.schema.columns:
+        if column.is_category and not column.declared:
+            frame[column.name] = frame[column.name].astype(object).infer_objects()
+    return frame
+
+
 def decoded_frame(table: Table) -> pd.DataFrame:
     """The features under their own names: numbers and dates as floats, categories as categories."""
     return pd.DataFrame(

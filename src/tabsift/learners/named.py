@@ -59,6 +59,15 @@ def resolve_learner(learner: Any, numeric: bool = False) -> Any:
     return getattr(module, recipe.class_name)(**recipe.parameters)
 
 
+def unfitted(estimator: Any) -> Any:
+    """A fresh copy. scikit-learn's ``clone`` refuses a CatBoost that was given a list or a dictionary."""
+    from sklearn.base import clone
+
+    if booster_library(estimator) == "catboost":
+        return type(estimator)(**estimator.get_params())
+    return clone(estimator)
+
+
 def _recipe(name: str | None, numeric: bool) -> _Recipe:
     if (recipe := _NAMED[name or "1nn"][numeric]) is None:
         raise InputError("1-NN is for classes, and this target holds numbers. Choose boosting, for instance.")
@@ -101,8 +110,7 @@ def booster_library(estimator: Any) -> str | None:
         if library in ("lightgbm", "xgboost", "catboost"):
             return library
         if ancestor.__name__ == "BaseHistGradientBoosting":
-            chosen = estimator.categorical_features
-            return library if isinstance(chosen, str) and chosen == "from_dtype" else None
+            return None if estimator.categorical_features is None else library
     return None
 
 

@@ -22,7 +22,6 @@ from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
 from tabsift.runtime.seeds import as_seed
 from tabsift.study.results import Study
-from tabsift.table import learn_table
 from tabsift.workflows.explaining import learn_rules
 from tabsift.workflows.selecting import SelectResult, select
 
@@ -91,6 +90,6 @@ def _checked_page(method: Any, X: Any, y: Any) -> Page:
         return select_page(select(X, y, learner, method=method, **shared))
     method.check_parameters()
     parameters, name = method.get_params(deep=False), type(method).__name__
-    table, context = learn_table(X, y, **method._reading()), Context(parameters.get("n_jobs"))
+    table, context = method.read(X, y), Context(parameters.get("n_jobs"))
     seed = as_seed(parameters.get("random_state", 0))
     return checked_rules_page(learn_rules(table, Yardstick(method), context, seed=seed), context.notes, name)

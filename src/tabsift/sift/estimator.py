@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 import pandas as pd
 
-from tabsift.estimators import ColumnSelector, JointSelector, Selector
+from tabsift.estimators import ColumnSelector, JointSelector, Reads, Selector
 from tabsift.estimators.constraints import NONE, Constraint, number, one_of, whole
 from tabsift.evaluation import CV, SCORING, Yardstick
 from tabsift.learners import LEARNER, check_suits, is_one_nn, is_regressor
@@ -73,7 +73,7 @@ class Sifter(Selector):
         -------
         The fitted selector.
         """
-        return self._fit_begun(*self._begin_fit(X, y, client, Roles(groups, time, sample_weight)))
+        return self.fit_with_roles(X, y, Roles(groups, time, sample_weight), client)
 
     def check_parameters(self) -> None:
         super().check_parameters()
@@ -117,8 +117,8 @@ class Sifter(Selector):
         self.path_, self.columns_, self.metric_ = sifting.to_frame(), sifting.columns, sifting.metric.name
         return sifting.selection
 
-    def _fit_begun(self, table: Table, context: Context) -> Self:
-        super()._fit_begun(table, context)
+    def fit_with_roles(self, X: Any, y: Any, roles: Roles, client: Any = None) -> Self:
+        super().fit_with_roles(X, y, roles, client)
         if self.only == "rows":
             self.support_[:] = True
         return self
@@ -130,12 +130,12 @@ class Sifter(Selector):
     def _yardstick(self) -> Yardstick:
         return Yardstick("boosting" if self.classifier is None else self.classifier, self.scoring, self.cv)
 
-    def _reading(self) -> dict[str, Any]:
+    def reads(self) -> Reads:
         learner = self._yardstick().learner
         if is_one_nn(learner):
-            return {"task": Task.CLASSES, "reads_text": False}
+            return Reads(Task.CLASSES)
         task = {None: None, True: Task.NUMBERS, False: Task.CLASSES}[is_regressor(learner)]
-        return {"task": task, "reads_text": True}
+        return Reads(task, text=True)
 
 
 class Sift(Sifter, JointSelector):

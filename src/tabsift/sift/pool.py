@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tabsift.estimators import TableEstimator
 from tabsift.learners import Trained, most_training_rows, resolve_learner, train
-from tabsift.learners.adapter import is_pipeline
+from tabsift.learners.adapter import reads_frames
 from tabsift.learners.text import TextExpansion
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
@@ -40,7 +39,7 @@ class Pool:
     def __init__(self, table: Table, learner: Any, seed: int) -> None:
         self.table, self.seed = table, seed
         self.learner = resolve_learner(learner, table.is_numeric)
-        self._reads_text = is_pipeline(self.learner) or isinstance(self.learner, TableEstimator)
+        self._reads_text = reads_frames(self.learner)
         self.is_slow = most_training_rows(learner) <= _SLOW < table.n_rows
         self.seconds: dict[Size, float] = {}
         self.encode: Callable[[Table], Table] = replace

@@ -1,5 +1,7 @@
 """Turn one of the user's columns into cells."""
 
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -116,6 +118,8 @@ def _codes(column: Column, series: pd.Series, conventions: Conventions) -> Float
     else:
         codes, values = _factorized(column, series)
     texts = [category_text(value) for value in values]
+    if values.dtype.kind in "iuf":
+        code_of |= _codes_of_numbers(column, values)
     if others := [text for text in texts if text not in code_of]:
         meant = match_spellings(others, list(code_of), conventions.keep_case)
         # pandas reads a file's TRUE or true as True.
@@ -126,6 +130,23 @@ def _codes(column: Column, series: pd.Series, conventions: Conventions) -> Float
         for text, category, is_gap in zip(others, meant, gaps, strict=True):
             code_of[text] = code_of.get(category, np.nan if is_gap else UNSEEN)
     return np.array([*(code_of[text] for text in texts), np.nan])[codes]
+
+
+def _codes_of_numbers(column: Column, values: pd.Index) -> dict[str, int]:
+    """The codes that a reader made numbers of, losing their zeros or, as floats, their last digits."""
+    is_float, known = values.dtype.kind == "f", column.categories or column.levels
+    meanings = defaultdict(list)
+    for code, category in enumerate(known):
+        if isinstance(category, str) or (is_float and type(category) is int):
+            with suppress(ValueError):
+                meanings[float(category) if is_float else int(category)].append(code)
+    found = {category_text(value): meanings[value] for value in values.tolist() if value in meanings}
+    if unclear := next((codes for codes in found.values() if len(codes) > 1), None):
+        raise InputError(
+            f"Column {column.name!r} holds numbers, which cannot tell its categories {known[unclear[0]]!r} "
+            f"and {known[unclear[1]]!r} apart. Read it as text (dtype=str), or with tabsift.read_table."
+        )
+    return {text: codes[0] for text, codes in found.items()}
 
 
 def _numbers(column: Column, series: pd.Series, conventions: Conventions) -> Floats:

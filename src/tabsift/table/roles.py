@@ -62,7 +62,7 @@ def assign_roles(
 
     changed = {found.name: Kind.IDENTIFIER for found in candidates if found.names_an_entity}
     changed |= {name: kind for name, kind in ((group_name, Kind.GROUP), (weight_name, Kind.WEIGHT)) if name}
-    codes = None if groups is None else _group_codes(groups)
+    codes, values = (None, ()) if groups is None else _group_codes(groups)
     info = RowInfo(
         np.arange(len(frame)),
         weights=None if weights is None else _weights(weights, is_part),
@@ -73,6 +73,7 @@ def assign_roles(
         time_name=time_name,
         weight_name=weight_name,
         group_is_inferred=is_inferred,
+        group_values=values,
     )
     return info, kinds | changed
 
@@ -104,11 +105,11 @@ def _same(column: pd.Series, values: pd.Series) -> bool:
     return agree(slice(8)) and agree(slice(None))
 
 
-def _group_codes(series: pd.Series) -> Ints:
+def _group_codes(series: pd.Series) -> tuple[Ints, pd.Index]:
     """A row with no group is a group of its own."""
     codes, values = pd.factorize(series)
     codes[codes < 0] = len(values) + np.arange(np.count_nonzero(codes < 0))
-    return codes
+    return codes, values
 
 
 def _weights(series: pd.Series, is_part: bool) -> Floats:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from tabsift.runtime.arrays import Floats, Ints, Mask
 
@@ -26,6 +28,8 @@ class RowInfo:
     units
         Groups and copies joined. Rows that share a number are not independent, so they stay on one side
         of every split and never vouch for each other. The numbers need not be consecutive.
+    group_values
+        What the user calls each number in `groups`. A row without a group has a number past its end.
     group_name, time_name, weight_name
         The columns that these came from, or empty.
     group_is_inferred
@@ -45,6 +49,7 @@ class RowInfo:
     weight_name: str = ""
     group_is_inferred: bool = False
     is_extra: Mask | None = None
+    group_values: Iterable[Any] = field(default=(), repr=False)
 
     def fair(self, rows: Ints) -> Ints:
         """These rows, less the extra ones."""

@@ -22,14 +22,12 @@ from tabsift.checks.result import TableCheck
 from tabsift.checks.split import TwoTables
 from tabsift.estimators.constraints import N_JOBS, RANDOM_STATE
 from tabsift.runtime.context import Context
-from tabsift.runtime.errors import InputError, counted
 from tabsift.runtime.seeds import as_seed
-from tabsift.table import Kind, Roles, Table, encode_table, learn_table
-from tabsift.table.cells import category_text, encode_cells
+from tabsift.table import Kind, Roles, Table, learn_table
 from tabsift.table.findings import reading_findings
-from tabsift.table.frames import as_pandas, as_series, is_frame
+from tabsift.table.frames import as_pandas, as_series
+from tabsift.table.held_out import encode_held_out, group_text
 from tabsift.table.leaks import declare_no_leak
-from tabsift.table.schema import Column
 
 
 class Identified(NamedTuple):
@@ -107,7 +105,7 @@ def check_table(
     table = declare_no_leak(learn_table(frame, y, task=task, roles=roles, reads_text=True), no_leak)
     table = replace(table, rows=replace(table.rows, positions=rows))
     context = Context(n_jobs, findings=reading_findings(table))
-    held_out = None if test is None else _encoded_test(table, test)
+    held_out = None if test is None else _identified_test(table, test)
     train, seed = _identified(table, frame, table), as_seed(random_state)
     return run_checks(
         train, held_out, context, scoring, seed, copies=copies, groups=groups is not False, effects=effects
@@ -163,26 +161,13 @@ def _identified(table: Table, frame: pd.DataFrame, training: Table) -> Identifie
     return Identified(table, {name: given[name] for name in identifier_names(training) if name in given})
 
 
-def _encoded_test(table: Table, test: Any) -> Identified:
+def _identified_test(table: Table, test: Any) -> Identified:
     is_pair = isinstance(test, tuple | list) and len(test) == 2 and np.ndim(test[0]) == 2
     X, y = test if is_pair else (test, None)
     frame, name = as_pandas(X), table.schema.target.name
-    if not len(frame):
-        raise InputError("The test table has no rows.")
-    encoded = encode_table(table.schema, frame, by_name=is_frame(X))
     if y is None and name not in table.schema.names:
         y = frame.get(name)
-    if y is not None:
-        if len(y := as_series(y)) != len(frame):
-            raise InputError(
-                f"The test table has {counted(len(frame), 'row')} but {counted(len(y), 'label')}."
-            )
-        if table.is_numeric:
-            encoded = encoded.relabelled(encode_cells(Column(name, Kind.NUMBER, 0), y))
-        else:
-            classes = pd.Index(map(category_text, table.schema.classes))
-            encoded = encoded.relabelled(classes.get_indexer(y.astype(object).map(category_text)))
-    return _identified(encoded, frame, table)
+    return _identified(encode_held_out(table.schema, X, y), frame, table)
 
 
 def _keys(identified: Identified) -> pd.DataFrame:
@@ -195,9 +180,8 @@ def _keys(identified: Identified) -> pd.DataFrame:
 
 
 def _spelled(values: pd.Series) -> Any:
-    """As text, since one table may hold 7 where the other holds 7.0 or "7"."""
     codes, distinct = pd.factorize(values)
-    texts = (category_text(value).strip().removesuffix(".0") for value in distinct.tolist())
+    texts = map(group_text, distinct.tolist())
     return np.array([*(text or None for text in texts), None])[codes]
 
 

@@ -1,5 +1,6 @@
 """Keep the rows and columns that matter, and say whether the result holds on other rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -156,6 +157,7 @@ def select(
     seed, classifier = as_seed(random_state), default_learner(method) if classifier is None else classifier
     if isinstance(method, Sifter):
         scoring, cv = method.scoring if scoring is None else scoring, method.cv if cv is None else cv
+    cv = list(cv) if isinstance(cv, Iterator) else cv
     selector = build_selector(method, parameters, Yardstick(classifier, scoring, cv), seed)
     if task is None and (numeric := is_regressor(classifier)) is not None:
         task = Task.NUMBERS if numeric else Task.CLASSES
@@ -192,7 +194,7 @@ def build_selector(method: Any, parameters: dict[str, Any], yardstick: Yardstick
 
 
 def reads_text(selector: Selector, learner: Any) -> bool:
-    return bool(selector._reading()["reads_text"]) and not is_one_nn(learner)
+    return selector.reads().text and not is_one_nn(learner)
 
 
 def select_table(
@@ -204,7 +206,7 @@ def select_table(
     check: bool = True,
 ) -> SelectResult:
     """`select` for an encoded table."""
-    if selector._reading()["task"] is Task.CLASSES:
+    if selector.reads().task is Task.CLASSES:
         table.require_classes("Sift for 1-NN" if isinstance(selector, Sifter) else type(selector).__name__)
     check_suits(yardstick.learner, table)
     yardstick.metric(table)
