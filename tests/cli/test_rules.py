@@ -179,3 +179,11 @@ def test_a_test_table_scores_the_very_rules_shown_and_weights_set_their_rates():
     assert found["accuracy"] == pytest.approx(said["accuracy"])
     found = json.loads(run("rules test.csv --weight cost --max-rules 1 --no-check --json").stdout)
     assert found["rules"][0]["class"] == "review" and y.mode()[0] != "review"
+
+
+def test_no_output_may_replace_the_test_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("train.csv", "test.csv"):
+        (tmp_path / name).write_text("x,label\n1,a\n2,b\n")
+    result = CliRunner().invoke(main, "rules train.csv --test test.csv --sql test.csv --force".split())
+    assert result.exit_code == 2 and "would replace the test table" in result.stderr

@@ -64,3 +64,15 @@ def test_test_rows_without_a_number_are_not_scored():
         X[:200], AMOUNT[:200], "logistic", test=(X[200:], AMOUNT[200:].mask(AMOUNT.index[200:] < 203))
     )
     assert result.verdict.protocol == "your test table of 97 rows"
+
+
+def test_copies_that_are_spread_over_all_groups_teach_nothing_about_each_other():
+    rows = np.repeat(np.arange(150), 5)
+    copied, coins = X.iloc[rows].assign(site=RNG.integers(10, size=750)), RNG.integers(2, size=150)[rows]
+    assert select(copied, coins, method="enn", groups="site").verdict.untouched.accuracy.value < 0.65
+
+
+@pytest.mark.parametrize("name", ["pid", "UserName", "customer_email"])
+def test_other_names_of_people_are_groups(name):
+    people = X.assign(**{name: [f"p{n // 6}" for n in range(300)]})
+    assert select(people, Y, "logistic").verdict.protocol.endswith(f"grouped by {name!r}")

@@ -64,7 +64,7 @@ def command(
         context.report(*label_findings(source.table))
         result = {"method": chosen.name, "target": source.target} | _search(selector, source.table, context)
     if output:
-        source.write(output, columns=[*result["columns"], source.target, *source.identifiers], force=force)
+        source.write(output, columns=[*result["columns"], source.target, *source.carried], force=force)
         tell(f"Wrote {counted(source.n_rows, 'row')} to {output}.")
     if as_json:
         show_json(result | {"notes": context.notes, "findings": [f.to_dict() for f in context.findings]})

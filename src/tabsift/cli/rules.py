@@ -89,7 +89,9 @@ def command(
     from tabsift.workflows.explaining import build_learner, learn_rules
 
     learner = build_learner(method, parameters | ({"max_rules": max_rules} if max_rules else {}), seed)
-    check_outputs({"table": file}, force, model=model, sql=sql, report=report)
+    check_outputs(
+        {"table": file} | ({"test table": test} if test else {}), force, model=model, sql=sql, report=report
+    )
     source = open_source(file, reading)
     with running(jobs, scheduler, source.findings) as context:
         context.report(*label_findings(source.table))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tabsift.estimators.constraints import NONE, Constraint, having, whole
-from tabsift.runtime.arrays import Ints
+from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import InputError
 from tabsift.table import Table
 from tabsift.table.sampling import shuffled_by_class
@@ -47,9 +47,7 @@ def fold_numbers(table: Table, n_folds: int, rng: np.random.Generator) -> Ints:
 def partition(table: Table, n_folds: int, rng: np.random.Generator) -> list[Split]:
     """Stratified folds in which every row is scored once, whatever its time."""
     folds = fold_numbers(table, n_folds, rng)
-    return [
-        Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(folds.max() + 1)
-    ]
+    return [_holding_out(table, folds == fold) for fold in range(folds.max() + 1)]
 
 
 def holdout(table: Table, rng: np.random.Generator, n_rows: int | None = None) -> Split:
@@ -62,7 +60,7 @@ def holdout(table: Table, rng: np.random.Generator, n_rows: int | None = None) -
     n_units = max(n_units, 0 if n_rows else min(len(strata) // 5, _GROUPS_WANTED))
     is_held = np.zeros(len(strata), dtype=bool)
     is_held[order[: max(1, min(n_units, len(strata) - len(np.unique(strata))))]] = True
-    return Split(np.flatnonzero(~is_held[unit_of]), np.flatnonzero(is_held[unit_of]))
+    return _holding_out(table, is_held[unit_of])
 
 
 def by_time(table: Table, n_folds: int, rng: np.random.Generator) -> list[Split]:
@@ -117,6 +115,15 @@ def by_splitter(table: Table, cv: Any) -> list[Split]:
         leader = earliest[which]
     splits = [Split(np.flatnonzero(train[leader]), np.flatnonzero(test[leader])) for train, test in sides]
     return [split for split in splits if len(split.train) and len(split.test)]
+
+
+def _holding_out(table: Table, is_held: Mask) -> Split:
+    """Copies can chain too many groups to be held out with them. Training then does without those copies."""
+    info, is_learned = table.rows, ~is_held
+    if info.groups is not None and info.copies is not None:
+        is_fresh = ~np.isin(info.copies, info.copies[is_held])
+        is_learned = is_fresh if is_fresh.any() else is_learned
+    return Split(np.flatnonzero(is_learned), np.flatnonzero(is_held))
 
 
 def _as_positions(rows: Any) -> Ints:

@@ -14,6 +14,7 @@ from tabsift.table.cells import category_text
 from tabsift.table.learning import MAX_COLUMNS
 from tabsift.table.schema import Conventions, Notation
 from tabsift.table.task import MAX_CLASSES
+from tabsift.table.values.dates import LAYOUTS
 
 #: The kinds of NumPy type that labels keep: booleans, numbers, dates and durations.
 _TYPED_LABELS = "biufMm"
@@ -83,6 +84,7 @@ def _values(column: Column) -> dict[str, Any]:
         "notation": "" if column.notation is Notation.PLAIN else column.notation.value,
         "spellings": dict(column.spellings),
         "gaps": list(column.gaps),
+        "layout": column.layout,
     }
     held = (
         {"categories": _plain(column.categories)}
@@ -109,7 +111,9 @@ def _read_column(stored: dict[str, Any], n_given: int) -> Column:
         notation=Notation(stored.get("notation", Notation.PLAIN)),
         spellings=tuple((spelling, typed(meant, str)) for spelling, meant in spellings.items()),
         gaps=tuple(typed(gap, str) for gap in typed(stored.get("gaps", []), list)),
+        layout=typed(stored.get("layout", ""), str),
     )
+    require(column.layout in ("", *LAYOUTS), "a date's layout is unknown")
     if kind is Kind.CATEGORY:
         return replace(column, categories=scalars(stored.get("categories", [])))
     low, high = (measurement(end, kind) for end in stored.get("range", (0, 0)))

@@ -14,7 +14,7 @@ from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.errors import InputError, listing
 from tabsift.table.kinds import is_missing_marker, known_values, spelled_unit
 from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Conventions, Kind, Notation
-from tabsift.table.values.dates import read_dates
+from tabsift.table.values.dates import LAYOUT_SAMPLE, date_layout, read_dates
 from tabsift.table.values.durations import are_times_of_day, read_durations
 from tabsift.table.values.numbers import read_numbers
 from tabsift.table.values.spellings import match_spellings
@@ -46,7 +46,7 @@ def declared_values(series: pd.Series) -> tuple[Any, ...]:
     return tuple(series.cat.categories.tolist()) if isinstance(series.dtype, pd.CategoricalDtype) else ()
 
 
-def learn_column(name: str, kind: Kind, position: int, series: pd.Series) -> Column:
+def learn_column(name: str, kind: Kind, position: int, series: pd.Series, conventions: Conventions) -> Column:
     """A feature's values and the way that they are written. A number's range is left to its cells."""
     written = writing_of(series)
     learned: dict[str, Any] = {} if written is PLAINLY else asdict(written)
@@ -58,6 +58,9 @@ def learn_column(name: str, kind: Kind, position: int, series: pd.Series) -> Col
         known = known_values(series)[0]
         known = known[~is_missing_marker(known)]
         learned |= {"notation": _notation(known), "unit": spelled_unit(known)}
+    elif kind is Kind.DATE and not written.layout and types.is_string_dtype(series.dtype):
+        spellings = series.dropna().head(LAYOUT_SAMPLE).astype(str).str.strip()
+        learned["layout"] = date_layout(spellings, conventions.date_order)
     return Column(name, kind, position, **learned)
 
 

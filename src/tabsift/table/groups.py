@@ -19,7 +19,9 @@ _NAMES_AN_ENTITY = re.compile(
     rf"(.* )?{_ENTITY} ?({_ID}|no|nr|nbr|num|number|code|ref|#)|{_ID} {_ENTITY}|{_ID}|mrn|usubjid"
 )
 #: Such a column may as well hold a few kinds, as in "admission_type_id", or "subject" in a school's table.
-_MAY_IDENTIFY = re.compile(rf".* {_ID}|{_ID} .*|{_ENTITY}")
+_MAY_IDENTIFY = re.compile(
+    rf".* {_ID}|{_ID} .*|{_ENTITY}|[pu]id|ssn|e ?mail address|(patient|customer|client|user) ?(name|e ?mail)"
+)
 _NAMES_A_KIND = re.compile(r".*\b(type|kind|category|class|status|source|reason|level|code)\b.*")
 _FEWEST_ENTITIES, _FEWEST_DOUBTFUL = 5, 30
 #: With a larger share of distinct values, the repeats are too few to move a score.

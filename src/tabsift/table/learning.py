@@ -59,7 +59,7 @@ def learn_table(
         elif kind.is_feature:
             if kind is Kind.DATE and not conventions.date_order:
                 conventions = replace(conventions, date_order=spelled_date_order(given.dropna()) or None)
-            column = learn_column(name, kind, position, given)
+            column = learn_column(name, kind, position, given, conventions)
             cells = encode_cells(column, given, conventions)
             column = column if column.is_category else with_range(column, cells)
         else:

@@ -71,6 +71,8 @@ class Column:
         Other ways in which training wrote a category, each with the category's own text.
     gaps
         The texts that marked a missing cell in training.
+    layout
+        The order of a date's figures, where training wrote them as text other than ISO 8601.
     no_leak
         Whether the user has declared that it is known before the target is.
     stretch
@@ -89,6 +91,7 @@ class Column:
     notation: Notation = field(default=Notation.PLAIN, repr=False)
     spellings: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     gaps: tuple[str, ...] = field(default=(), repr=False)
+    layout: str = field(default="", repr=False)
     no_leak: bool = field(default=False, repr=False, compare=False)
     stretch: tuple[tuple[float, float], ...] = field(default=(), repr=False)
 

@@ -22,6 +22,7 @@ class Written:
     notation: Notation = Notation.PLAIN
     spellings: tuple[tuple[str, str], ...] = ()
     gaps: tuple[str, ...] = ()
+    layout: str = ""
 
 
 PLAINLY = Written()
@@ -53,7 +54,9 @@ def writing_of(series: pd.Series) -> Written:
         if series.dtype.kind not in "iuf" or ((series < low) | (series > high)).any():
             return PLAINLY  # The user has converted the column since, so its unit is no longer known.
     spellings = tuple((typed, meant) for typed, meant in entry["spellings"])
-    return Written(entry["unit"], Notation(entry["notation"]), spellings, tuple(entry["gaps"]))
+    return Written(
+        entry["unit"], Notation(entry["notation"]), spellings, tuple(entry["gaps"]), entry["layout"]
+    )
 
 
 @lru_cache(8)

@@ -24,7 +24,7 @@ from tabsift.runtime.arrays import Floats, Mask, Values
 from tabsift.runtime.errors import InputError, listing
 from tabsift.table.kinds import are_long_codes
 from tabsift.table.schema import Conventions, Kind, Notation
-from tabsift.table.values.dates import read_dates
+from tabsift.table.values.dates import LAYOUT_SAMPLE, date_layout, read_dates
 from tabsift.table.values.durations import MOST_SLOTS, are_times_of_day, read_durations
 from tabsift.table.values.numbers import read_numbers
 from tabsift.table.values.readings import Readings, matches
@@ -296,6 +296,10 @@ class _Reader:
             numbers = values[column.distinct.codes]
             meaning = self._without_sentinels(numbers.astype(np.int64) if are_whole(numbers) else numbers)
         written = Written(readings.unit or cells.written.unit, column.notation, gaps=_named(column.markers))
+        if column.kind is Kind.DATE and not cells.date_pattern:
+            spellings = column.distinct.spellings.filter(~column.missing)[:LAYOUT_SAMPLE].to_pylist()
+            order = "ymd" if "ymd" in readings.fitting else convention
+            written = replace(written, layout=date_layout(spellings, order))
         return replace(cells, meaning=meaning, written=written)
 
     def _convention(self, column: _Spelled, readings: Readings) -> str | None:

@@ -21,8 +21,8 @@ class Dialect:
     moment, given_moment, milliseconds
         ISO text as a moment in UTC, a literal as one, and a moment in milliseconds since 1970.
         Any other spelling stops the query, since each database would guess at it in its own way.
-    year_first, fields
-        A date with its year last as ISO text, and the two fields that are its ``{month}`` and ``{day}``.
+    figure, date_and_hour
+        The whole number that a text starts with; and a year, month, day and hour as the start of ISO text.
     seconds
         Text such as ``9:05`` or ``2 days 3:05:10``.
     """
@@ -36,8 +36,8 @@ class Dialect:
     moment: str
     given_moment: str
     milliseconds: str
-    year_first: str
-    fields: tuple[str, str]
+    figure: str
+    date_and_hour: str
     seconds: str
 
     def name(self, name: str) -> str:
@@ -82,10 +82,6 @@ class Dialect:
         return self.real(number) if self is SQLITE else f"CAST({self.real(number)} AS {self.double})"
 
 
-def _after_digits(text: str) -> str:
-    return f"LTRIM(LTRIM({text}, '0123456789'), '-/.: ')"
-
-
 def _sqlite_error(message: str) -> str:
     """SQLite cannot raise an error in a query, but it refuses a bad JSON path, and quotes it."""
     return f"json_extract(0, '{message}' || {{0}})"
@@ -93,9 +89,6 @@ def _sqlite_error(message: str) -> str:
 
 _NO_DATE = "Convert this date to YYYY-MM-DD: "
 _YEAR_LEADS = f"REGEXP_REPLACE({{0}}, '^([0-9]{{{{0,3}}}}[^0-9])', '{_NO_DATE}\\1')"
-# SQLite has no patterns, but its CAST reads the number that a text starts with.
-_SECOND_FIELD = _after_digits("{0}")
-_THIRD_FIELD = _after_digits(_SECOND_FIELD)
 _CLOCK = "LTRIM(SUBSTR({0}, IIF(INSTR({0}, 'day'), INSTR({0}, 'day'), 1)), 'days, +')"
 
 SQLITE = Dialect(
@@ -112,11 +105,8 @@ SQLITE = Dialect(
     moment=f"COALESCE(julianday({{0}}), {_sqlite_error(_NO_DATE)})",
     given_moment="julianday('{0}')",
     milliseconds="ROUND(({0} - 2440587.5) * 86400000)",
-    year_first=(
-        "IIF(SUBSTR({0}, 1, 10) GLOB '*[-/.]*[0-9][-/.][0-9][0-9][0-9][0-9]*', printf('%04d-%02d-%02d', "
-        f"{_THIRD_FIELD}, {{month}}, {{day}}) || LTRIM({_THIRD_FIELD}, '0123456789'), {{0}})"
-    ),
-    fields=("{0}", _SECOND_FIELD),
+    figure="CAST({0} AS INTEGER)",
+    date_and_hour="printf('%04d-%02d-%02d %02d', {0}, {1}, {2}, {3})",
     seconds=(
         f"(IIF(INSTR({{0}}, 'day'), 86400 * CAST({{0}} AS INTEGER), 0) + 3600 * CAST({_CLOCK} AS INTEGER)"
         " + 60 * CAST(SUBSTR({0}, INSTR({0}, ':') + 1, 2) AS INTEGER)"
@@ -137,8 +127,8 @@ POSTGRES = Dialect(
     ),
     given_moment="TIMESTAMP '{0}'",
     milliseconds="ROUND(CAST(EXTRACT(EPOCH FROM {0}) AS DOUBLE PRECISION) * 1000)",
-    year_first="REGEXP_REPLACE({0}, '^([0-9]+)[-/.]([0-9]+)[-/.]([0-9]{{4}})', '\\3-{month}-{day}')",
-    fields=("\\1", "\\2"),
+    figure="CAST(REGEXP_REPLACE({0}, '[^0-9].*', '') AS INTEGER)",
+    date_and_hour="CONCAT({0}, '-', {1}, '-', {2}, ' ', {3})",
     seconds="EXTRACT(EPOCH FROM CAST(REPLACE({0}, ',', '') AS INTERVAL))",
 )
 DUCKDB = replace(POSTGRES, whole_division="//", is_text="typeof({0}) = 'VARCHAR'")

@@ -9,6 +9,7 @@ from functools import cached_property
 import pandas as pd
 
 from tabsift.rules.conditions import MS_PER_DAY, Interval, Missing, OtherValues, Test, last_moment
+from tabsift.rules.sql.dates import as_iso
 from tabsift.rules.sql.dialects import SQLITE, Dialect
 from tabsift.runtime.context import blocks
 from tabsift.table import UNSEEN, Column, Kind, Schema
@@ -182,12 +183,9 @@ class ColumnTerms:
 
     @cached_property
     def _moment(self) -> str:
-        text, order = self._given, self.conventions.date_order
-        if order in ("dmy", "mdy"):
-            fields = {
-                part: self.dialect.fields[order.index(part[0])].format(text) for part in ("month", "day")
-            }
-            text = self.dialect.year_first.format(text, **fields)
+        order = self.conventions.date_order
+        layout = self.column.layout or (order if order in ("dmy", "mdy") else "")
+        text = as_iso(self._given, layout, self.dialect) if layout else self._given
         return self.dialect.moment.format(text)
 
     def _bound(self, sign: str, at: float) -> str:

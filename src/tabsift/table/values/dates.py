@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -21,10 +22,15 @@ _YEAR_LAST = re.compile(r"\d\d?([-/])\d\d?\1(\d\d|\d{4})|\d\d?\. ?\d\d?\. ?\d{4}
 _WORD = re.compile(r"\d+|[^\W\d]+")
 _FILLER = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b")
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
+MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
 #: Births before 1969, where the C library turns, are far commoner in tables than plans for the 2040s.
-_CENTURY_TURN = "40"
+CENTURY_TURN = "40"
 _EPOCH = dt.date(1970, 1, 1)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:[\d:.]+(Z|[+-]\d\d:\d\d)?)?")
+#: The orders of a date's figures. One without ``m`` has the month's name, and one without ``d`` no day.
+LAYOUTS = ("dmy", "mdy", "ymd", "ym", "dy", "yd", "y")
+#: So many spellings show how a column is laid out.
+LAYOUT_SAMPLE = 1000
 
 
 def read_dates(text: Any, order: str | None = None) -> Readings:
@@ -50,10 +56,23 @@ def read_dates(text: Any, order: str | None = None) -> Readings:
     return Readings(under, "dmy" if all("." in spelling for spelling in spellings if spelling) else None)
 
 
+def date_layout(spellings: Iterable[str], order: str | None) -> str:
+    """Which of `LAYOUTS` the first spelling that is not ISO 8601 has, or an empty string."""
+    moments = (re.fullmatch(_MOMENT, text) for text in spellings if not _ISO.fullmatch(text))
+    if (day := next((moment["day"] for moment in moments if moment), None)) is None:
+        return ""
+    figures = re.findall(r"\d+", day)
+    if _YEAR_FIRST.fullmatch(day):
+        return "ymd"[: len(figures)]
+    if len(figures) == 3:
+        return order or "dmy"
+    return "y" if len(figures) < 2 else "yd" if len(figures[0]) == 4 else "dy"
+
+
 def _day(text: str, order: str) -> float:
     """Days since 1970, or NaN."""
     words = _WORD.findall(_FILLER.sub("", text.lower()))
-    months = [_MONTHS[word] for word in words if word in _MONTHS]
+    months = [MONTHS[word] for word in words if word in MONTHS]
     figures = [word for word in words if word.isdecimal()]
     if _YEAR_FIRST.fullmatch(text):
         year, month, day = [*figures, "1"][:3]
@@ -65,7 +84,7 @@ def _day(text: str, order: str) -> float:
         month = str(months[0])
     else:
         return np.nan
-    century = {4: 0, 2: 1900 if year >= _CENTURY_TURN else 2000}.get(len(year))
+    century = {4: 0, 2: 1900 if year >= CENTURY_TURN else 2000}.get(len(year))
     with suppress(ValueError, OverflowError):
         if century is not None:
             return (dt.date(century + int(year), int(month), int(day)) - _EPOCH).days
