@@ -18,6 +18,7 @@ from tabsift.learners import (
     takes_weights,
     train,
 )
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
@@ -135,7 +136,7 @@ def guess(folds: Folds, metric: Metric) -> Predictions:
     table, parts = folds.table, []
     for train_rows, test_rows in folds.splits:
         y, n_rows = table.y[train_rows], len(test_rows)
-        weights = np.ones(len(y))
+        weights: Floats = np.ones(len(y))
         if table.rows.weights is not None and table.rows.weights[train_rows].any():
             weights = table.rows.weights[train_rows]
         if table.is_numeric:
