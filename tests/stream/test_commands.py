@@ -9,7 +9,11 @@ import pytest
 from pyarrow import parquet
 
 from tabsift.io import ReadOptions, read_source
+from tabsift.labels import audit_table
+from tabsift.report.audit import served_queue
 from tabsift.review import writing
+from tabsift.review.session import Session
+from tabsift.runtime.context import Context
 from tabsift.stream import selecting
 from tests.folders import customers, write_folder
 
@@ -49,7 +53,7 @@ def test_audit_of_numbers_and_its_report(run):
     found = result_of(run, "audit data --target price --sample 800 --json --top 20 --report a.html")
     assert set(range(100, 3000, 300)) <= set(found["flagged"])
     assert len(found["flagged"]) == len(found["expected"]) < 20 == len(found["queue"])
-    assert " of 3,000 " in Path("a.html").read_text()
+    assert all(text in Path("a.html").read_text() for text in (" of 3,000 ", "--output corrected.parquet"))
 
 
 def test_audit_flags_what_breaks_a_rule_and_ignores_an_echo(run):
@@ -187,6 +191,17 @@ def test_inspect_counts_every_row(run):
         found["columns"] = [c | {"summary": ""} if c["kind"] == "category" else c for c in found["columns"]]
     for key in ("n_rows", "classes", "unlabelled", "columns"):
         assert streamed[key] == whole[key]
+
+
+def test_a_served_review_of_the_sample_applies_to_the_folder(run):
+    frame = customers()[0]
+    write_folder(frame)
+    source = read_source("data", ReadOptions(sample=300), reads_text=True)
+    session = Session(Path("r.csv"), source, audit_table(source.table, Context()), False)
+    row = served_queue(session, 0)["cases"][0]["row"]
+    session.decide([(row, "drop", "")])
+    run("apply data r.csv --sample 100 --output o.csv")
+    assert pd.read_csv("o.csv")["ticket"].tolist() == frame["ticket"].drop(row).tolist()
 
 
 def test_rules_say_that_they_come_from_a_sample(run):

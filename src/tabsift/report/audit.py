@@ -10,6 +10,7 @@ import numpy as np
 
 from tabsift.evaluation import Verdict
 from tabsift.io import Source
+from tabsift.io.dataset import is_collection
 from tabsift.io.formats import EXTENSIONS
 from tabsift.labels import Audit, Queue
 from tabsift.report.figures import bars, confusion
@@ -50,6 +51,8 @@ def audit_page(
 
     file = Path(source.name).name if source and Path(source.name).suffix else "TABLE.csv"
     saved = f"{Path(file).stem}-review.csv"
+    if source and is_collection(source.name):
+        file, saved = "FOLDER/*", "review.csv"
     page.parts |= {
         "queue": cases.frame(_answered(found)) | {"cases": shown, "file": saved, "served": False},
         "unqueued": len(listed) - len(shown),
@@ -92,6 +95,8 @@ def served_queue(session: Session, skipped: int) -> Json:
 
 def apply_command(file: str, review: str) -> str:
     """The command that carries out a review, and writes the table in its own format."""
+    if is_collection(file):
+        return _command("apply", file, review, "--output", "corrected.parquet")
     table = Path(file.removesuffix(".gz"))
     suffix = table.suffix if table.suffix.lower() in EXTENSIONS else ".csv"
     return _command(
