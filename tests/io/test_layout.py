@@ -136,7 +136,7 @@ def test_export_details_above_a_narrow_table(save):
         ('[{"a": 1, "b": 2}]', "JSON"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "old .xls"),
         (bytes(range(32)) * 9, "--encoding"),
-        (gzip.compress(b"a,b\n1,x\n" * 99)[:-9], "cut short"),
+        (gzip.compress(b"a,b\n1,x\n" * 99, mtime=0)[:-9], "cut short"),
     ],
 )
 def test_bad_files_name_their_cause(content, message, save):
