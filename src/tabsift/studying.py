@@ -70,6 +70,11 @@ def run_study(
     client
         A Dask client, whose workers then run the cells.
 
+    Returns
+    -------
+    Study
+        Every cell's result, with the means, ranks and tests.
+
     Examples
     --------
     >>> from tabsift import make_loans

@@ -21,7 +21,17 @@ _GAPPY = ("income", "years_employed", "savings", "housing", "region")
 
 
 class Loans(NamedTuple):
-    """Features, given labels, true labels, and a mask of the rows where the two differ."""
+    """The result of `make_loans`.
+
+    Attributes
+    ----------
+    X
+        The identifier and the features.
+    y, truth
+        The labels as given, and as they should be.
+    wrong
+        A mask of the rows whose given label is wrong.
+    """
 
     X: pd.DataFrame
     y: pd.Series
@@ -40,10 +50,19 @@ def make_loans(
 
     Parameters
     ----------
+    n_rows
+        The number of applications.
     noise
         The share of labels moved to another class.
     missing
         The share of empty cells in five of the columns.
+    random_state
+        The seed.
+
+    Returns
+    -------
+    Loans
+        The table, with its given and its true labels.
 
     Examples
     --------

@@ -41,6 +41,14 @@ class DS(JointSelector):
     ----------
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> small_X, small_y = DS().fit_select(X, y)
+    >>> small_X.size < X.size, small_y.nunique()
+    (True, 3)
     """
 
     def __init__(self, *, n_jobs: int | None = None) -> None:

@@ -277,6 +277,16 @@ class SelectedRegressor(RegressorMixin, _Selected):
     ----------
     selector_, estimator_
         The fitted copies.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_regression
+    >>> from sklearn.linear_model import Ridge
+    >>> from tabsift import ColumnSift
+    >>> X, y = make_regression(300, n_features=8, n_informative=2, noise=1, random_state=0)
+    >>> model = SelectedRegressor(ColumnSift(), Ridge()).fit(X[:200], y[:200])
+    >>> bool(model.score(X[200:], y[200:]) > 0.9)
+    True
     """
 
     _task, _default_learner = Task.NUMBERS, "boosting"

@@ -36,6 +36,8 @@ def save_model(model: Any, path: PathLike, force: bool = False) -> None:
     ----------
     model
         A rule learner, a `KNNClassifier`, or a `SelectedClassifier` around one of those.
+    path
+        The file to write.
     force
         Replace a file that exists.
 

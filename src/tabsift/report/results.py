@@ -41,11 +41,23 @@ def write_report(result: Any, path: PathLike, X: Any = None, y: Any = None, *, f
     result
         The result of `check_table`, `audit`, `select` or `run_study`; or a selector, a rule learner or
         its ``rules_``.
+    path
+        The file to write.
     X, y
         A table for a selector or rule learner. The method is then run on it afresh and checked on
         held-out rows, as on the command line. Without them, the page shows what the fitted one knows.
     force
         Replace a file that exists.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from tabsift import audit, make_loans
+    >>> X, y, *_ = make_loans(200)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_report(audit(X, y), path := pathlib.Path(folder, "audit.html"))
+    ...     path.exists()
+    True
     """
     check_output(path, force)
     page = _page(result) if X is None and y is None else _checked_page(result, X, y)

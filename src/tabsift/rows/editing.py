@@ -86,6 +86,14 @@ class AllKNN(_NeighborEditor):
         The largest k.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> kept_X, kept_y = AllKNN().fit_resample(X, y)
+    >>> 0 < len(kept_X) < len(X)
+    True
     """
 
     def select_rows(self, table: Table, context: Context) -> Ints:
@@ -108,6 +116,14 @@ class AdaptiveAllKNN(_NeighborEditor):
         whole ``"round"``. The paper says the latter, under which one single-row class turns filtering off.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> kept_X, kept_y = AdaptiveAllKNN().fit_resample(X, y)
+    >>> 0 < len(kept_X) < len(X)
+    True
     """
 
     constraints: ClassVar[dict[str, Constraint]] = {"undo": one_of("classes", "round")}

@@ -24,6 +24,14 @@ class MCS(RowSelector):
     4. If fewer rows were elected than are kept, keep those and start again.
 
     The result is small, but need not be the smallest. Tables of more than 30,000 rows are refused.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> kept_X, kept_y = MCS().fit_resample(X, y)
+    >>> 0 < len(kept_X) < len(X)
+    True
     """
 
     def select_rows(self, table: Table, context: Context) -> Ints:

@@ -27,6 +27,14 @@ class RNGEdit(RowSelector):
     ----------
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> kept_X, kept_y = RNGEdit().fit_resample(X, y)
+    >>> 0 < len(kept_X) < len(X)
+    True
     """
 
     def __init__(self, *, n_jobs: int | None = None) -> None:

@@ -123,6 +123,14 @@ class IRBASIRRED(IRBASIR):
         Equal-width bins for each number. With ten, a few columns tell all the rows of a short table apart,
         whatever they say about the class. So ``"auto"`` finds the reducts at 10, 5, 3 and 2 bins, and takes
         the smallest whose validated accuracy is within 0.005 of the best of them.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> model = IRBASIRRED().fit(X, y)
+    >>> len(model.rules_.columns) < 20, len(model.predict(X))
+    (True, 100)
     """
 
     constraints: ClassVar[dict[str, Constraint]] = DISCRETISING | {

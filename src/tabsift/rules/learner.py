@@ -16,7 +16,7 @@ _FALLBACK = "no rule applies, so class frequencies in training decide"
 
 
 class RuleModel(Explaining):
-    """A learner whose whole model is a `RuleSet`. Subclasses write `_induce`.
+    """A learner whose whole model is a `RuleSet`. Every rule learner is one.
 
     Attributes
     ----------

@@ -23,6 +23,14 @@ class SOFSA(CompactSetFusion):
         A selector that gives the sets of columns. ``None`` is `TypicalTestors`, with at most 100 sets.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> small_X, small_y = SOFSA().fit_select(X, y)
+    >>> small_X.size < X.size, small_y.nunique()
+    (True, 3)
     """
 
     def _unite(self, column_sets: list[Ints], recipe: Recipe, baseline: float, context: Context) -> Selection:

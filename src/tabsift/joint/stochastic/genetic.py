@@ -76,6 +76,14 @@ class KJGA(_GeneticSearch):
         A seed or a NumPy generator.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> small_X, small_y = KJGA(iterations=10).fit_select(X, y)
+    >>> small_X.size < X.size, small_y.nunique()
+    (True, 3)
     """
 
     constraints: ClassVar[dict[str, Constraint]] = {"size_penalty": _WEIGHT}
@@ -126,6 +134,14 @@ class INGA(_GeneticSearch):
         A seed or a NumPy generator.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> small_X, small_y = INGA(iterations=10).fit_select(X, y)
+    >>> small_X.size < X.size, small_y.nunique()
+    (True, 3)
     """
 
     constraints: ClassVar[dict[str, Constraint]] = {
@@ -185,6 +201,14 @@ class AKHGA(_GeneticSearch):
         A seed or a NumPy generator.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> small_X, small_y = AKHGA(iterations=10).fit_select(X, y)
+    >>> small_X.size < X.size, small_y.nunique()
+    (True, 3)
     """
 
     def __init__(

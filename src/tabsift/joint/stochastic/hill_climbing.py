@@ -26,6 +26,14 @@ class RMHC(ChromosomeSearch):
         A seed or a NumPy generator.
     n_jobs
         Threads; ``None`` is one and ``-1`` is every core.
+
+    Examples
+    --------
+    >>> from tabsift import make_loans
+    >>> X, y, *_ = make_loans(100)
+    >>> small_X, small_y = RMHC(iterations=10).fit_select(X, y)
+    >>> small_X.size < X.size, small_y.nunique()
+    (True, 3)
     """
 
     def __init__(
