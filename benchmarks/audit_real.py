@@ -1,7 +1,6 @@
 """The audit on real tables: outcomes with no wrong label, real mistakes, and a simulated review of them.
 
-Run ``python -m benchmarks.audit_real FOLDER [PART...]``. The folder holds Parquet files and a ``tables.json``
-that gives each one's ``suite``, ``target``, ``not_features`` and, where it is known, its ``truth``.
+Run ``python -m benchmarks.audit_real [PART...]``. It needs the real tables; see docs/benchmarks.md.
 """
 
 import argparse
@@ -17,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from benchmarks.audit_peer import PEERS, average_precision, cleanlab_on, cleanlab_with
-from benchmarks.common import print_table
+from benchmarks.common import print_table, real_tables
 from tabsift import audit
 from tabsift.evaluation import Yardstick
 from tabsift.runtime.context import Context
@@ -174,13 +173,12 @@ def noise_rate(tables):
 def main():
     parts = {part.__name__: part for part in (outcomes, floors, ranking, review, noise_rate)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder")
     parser.add_argument(
         "parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; the default is all"
     )
     parser.add_argument("--cache", help="a folder in which to keep cleanlab's answers")
     options = parser.parse_args()
-    tables = Tables(options.folder, options.cache)
+    tables = Tables(real_tables(), options.cache)
     for name in options.parts or parts:
         parts[name](tables)
 

@@ -1,8 +1,8 @@
 """`check_table` beside cleanlab's Datalab: planted defects, false alarms on fair splits, and speed.
 
-    python -m benchmarks.checks FOLDER planted|fair|speed [--peer] [--seed N]
+    python -m benchmarks.checks planted|fair|speed [--peer] [--seed N]
 
-FOLDER holds the tables as Parquet files, and ``tables.json`` with each one's suite and target.
+It needs the real tables; see docs/benchmarks.md.
 """
 
 import argparse
@@ -11,12 +11,11 @@ import io
 import json
 import time
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import for_peers, print_table
+from benchmarks.common import for_peers, print_table, real_tables
 from benchmarks.defects import DEFECTS, fair_split
 from tabsift import check_table
 
@@ -156,9 +155,8 @@ def speed(folder, peer, seed):
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (planted, fair, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--peer", action="store_true", help="Run Datalab.")
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    parts[given.part](given.folder, given.peer, given.seed)
+    parts[given.part](real_tables(), given.peer, given.seed)

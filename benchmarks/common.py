@@ -10,8 +10,8 @@ import pandas as pd
 from tabsift import read_table
 from tabsift.table import learn_table
 
-#: A folder of UCI tables in ARFF form, as the Weka project distributes them.
-DATA = Path(os.environ.get("TABSIFT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+#: The environment variable that names the folder of public tables. See docs/benchmarks.md.
+DATA_VARIABLE = "TABSIFT_DATA"
 
 ROFS_SUITE = (
     "autos breast-w credit-a diabetes heart-c hepatitis iris labor lymph post-operative primary-tumor "
@@ -27,8 +27,24 @@ OTHERS = [name for name in RULES_SUITE if name not in ROFS_SUITE]
 ALL_TABLES = sorted({*ROFS_SUITE, *RULES_SUITE, *LARGE})
 
 
+def find(file):
+    """A file in the folder of public tables, or in a folder directly within it."""
+    if not (folder := os.environ.get(DATA_VARIABLE)):
+        raise SystemExit(f"Set {DATA_VARIABLE} to the folder of public tables. See docs/benchmarks.md.")
+    root = Path(folder).resolve()
+    if not (found := [*root.glob(file), *sorted(root.glob(f"*/{file}"))]):
+        raise SystemExit(f"{file} is not in {root}, nor in a folder directly within it.")
+    return found[0]
+
+
+def real_tables():
+    """The folder of Parquet files that ``tables.json`` describes."""
+    return find("tables.json").parent
+
+
 def path_of(name):
-    return DATA / f"{name}.arff"
+    """One of the papers' UCI tables."""
+    return find(f"{name}.arff")
 
 
 def load(name):

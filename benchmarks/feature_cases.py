@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable
 from functools import cached_property, partial
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,10 @@ def wide_table(n_rows, n_columns):
     return X, pd.Series(np.array(list("abcde"))[labels])
 
 
+def real_table(name):
+    return tabsift.read_table(path_of(name))
+
+
 class Sample(NamedTuple):
     shape: str
     n_rows: int
@@ -51,7 +56,7 @@ SAMPLES = {
     "1kx500": Sample("wide", 1_000, partial(wide_table, 1_000, 500)),
     "10kx200": Sample("wide", 10_000, partial(wide_table, 10_000, 200)),
     **{
-        name: Sample("real", n_rows, partial(tabsift.read_table, path_of(name)))
+        name: Sample("real", n_rows, partial(real_table, name))
         for name, n_rows in (("letter", 20_000), ("spambase", 4_601), ("arrhythmia", 452))
     },
 }
@@ -73,6 +78,24 @@ class Data:
     @cached_property
     def table(self):
         return pickle.loads(Path("table.pickle").read_bytes())
+
+    @cached_property
+    def numeric(self):
+        """The same rows, with a numeric target that follows from three of the columns."""
+        X, _ = self.table
+        noise = np.random.default_rng(SEED).normal(0, 0.1, len(X))
+        return X, X.select_dtypes("number").iloc[:, :3].rank(pct=True).sum(axis=1) + noise
+
+    @cached_property
+    def worded(self):
+        """The same rows, with a column of eight words of which two depend on the class."""
+        X, y = self.table
+        words = np.random.default_rng(SEED).integers(2000, size=(len(X), 8))
+        words[:, :2] = words[:, :2] % 40 + 20 * pd.factorize(y)[0][:, None]
+        spelled = np.array(
+            ["".join(letters) for letters in product("bdfgklmnpr", "aeiou", "lmnrstvz", "aeiou")]
+        )
+        return X.assign(comment=[" ".join(row) for row in spelled[words]]), y
 
     @cached_property
     def matrix(self):
@@ -132,6 +155,31 @@ def peer_auditing(data):
     X, y = data.table
     X = X.astype(dict.fromkeys(X.select_dtypes(exclude="number"), "category"))
     return partial(_imported("benchmarks.audit_speed.with_cleanlab"), X, y)
+
+
+def _saved(X, y, file):
+    X.assign(target=np.asarray(y)).to_csv(file, index=False)
+    return X, y
+
+
+def on_numbers(work):
+    return lambda data: partial(work, *_saved(*data.numeric, "numbers.csv"), n_jobs=-1)
+
+
+def auditing_text(data):
+    return partial(tabsift.audit, *_saved(*data.worded, "text.csv"), n_jobs=-1)
+
+
+def checking(data):
+    return partial(tabsift.check_table, *data.table, n_jobs=-1)
+
+
+def choosing_columns(data):
+    return partial(tabsift.ColumnSift(n_jobs=-1).fit, *data.table)
+
+
+def choosing_prototypes(data):
+    return partial(tabsift.Sift("1nn", n_jobs=-1).fit, *data.table)
 
 
 def applying(data):
@@ -198,7 +246,7 @@ _TREE = peer_fitting("sklearn.tree.DecisionTreeClassifier", random_state=0)
 # The nearest to Tomek's rule. By default it may stop after one round.
 _ALL_KNN = peer_sampling("AllKNN", kind_sel="mode", allow_minority=True)
 _METHOD_PEERS = {
-    "sift": (_ALL_KNN, "1k 1kx500 letter"),
+    "list": (_TREE, MODEST),
     "enn": (peer_sampling("EditedNearestNeighbours", kind_sel="mode"), "1k 50k 1kx500 letter"),
     "allknn": (_ALL_KNN, "1k 1kx500 letter"),
     "cnn": (peer_sampling("CondensedNearestNeighbour"), "1k"),
@@ -216,7 +264,7 @@ _METHODS_ON = {
     Family.COLUMNS: "1k 50k 1kx500 letter",
     Family.RULES: "1k 50k 1kx500 letter",
 }
-_SCALABLE = {"sift": ALL, "c45": MODEST, "reductsim": ALL}
+_SCALABLE = {"sift": ALL, "list": ALL, "c45": MODEST, "reductsim": ALL}
 
 
 def _method_case(name, method):
@@ -228,17 +276,24 @@ def _method_case(name, method):
 
 # fmt: off
 CASES = {
-    "read-csv": Case(lambda data: partial(tabsift.read_table, "table.csv"), ALL, "inspect table.csv", SIZES,
-                     peer_reading(pd.read_csv, "table.csv"), ALL),
+    "read-csv": Case(lambda data: partial(tabsift.read_table, "table.csv"), ALL,
+                     peer=peer_reading(pd.read_csv, "table.csv"), peer_on=ALL),
     "read-parquet": Case(lambda data: partial(tabsift.read_table, "table.parquet"), SIZES,
-                         "inspect table.parquet", "1m",
-                         peer_reading(pd.read_parquet, "table.parquet"), SIZES),
+                         peer=peer_reading(pd.read_parquet, "table.parquet"), peer_on=SIZES),
+    "check": Case(checking, SIZES, "inspect table.csv", SIZES),
     "knn": Case(knn, ALL, peer=("sklearn.neighbors.KNeighborsClassifier", peer_knn), peer_on=MODEST),
     **{name: _method_case(name, method) for name, method in METHODS.items()},
     "audit": Case(auditing, ALL, "audit table.csv", SIZES,
                   ("cleanlab with boosting", peer_auditing), "1k 50k spambase"),
+    "audit-numbers": Case(on_numbers(tabsift.audit), SIZES, "audit numbers.csv --target target", "1k 50k"),
+    "audit-text": Case(auditing_text, "1k 50k", "audit text.csv", "1k 50k"),
     "apply": Case(applying, "1k 50k", "apply table.csv review.csv --output out.csv --force", "1k 50k"),
     "select": Case(selecting, "1k arrhythmia", "select table.csv", SIZES),
+    "select-numbers": Case(on_numbers(tabsift.select), "1k 50k",
+                           "select numbers.csv --target target", "1k 50k"),
+    "columns": Case(choosing_columns, SIZES, "select table.csv --only columns", "1k 50k"),
+    "prototypes": Case(choosing_prototypes, ALL, "select table.csv --for 1nn", "1k 50k",
+                       _ALL_KNN, "1k 1kx500 letter"),
     "rules": Case(default_rules, "1k 50k letter", "rules table.csv", "1k 50k", _TREE),
     "predict": Case(predicting, "1k 50k", "predict model.json table.csv --output out.csv --force", "1k 50k",
                     ("sklearn.neighbors.KNeighborsClassifier", peer_predicting), "1k 50k"),
@@ -246,6 +301,6 @@ CASES = {
                   "study table.csv --methods none,enn --noise 0.1 --folds 3 --out study", "1k"),
     "audit-report": Case(audit_report, "1k 50k", "audit table.csv --report page.html --force", "1k"),
     "select-report": Case(method_report("sift"), "1k", "select table.csv --report page.html --force", "1k"),
-    "rules-report": Case(method_report("c45"), "1k", "rules table.csv --report page.html --force", "1k"),
+    "rules-report": Case(method_report("list"), "1k", "rules table.csv --report page.html --force", "1k"),
 }
 # fmt: on

@@ -1,12 +1,12 @@
 """Rerun both papers' experiments, and print our results beside the published ones.
 
-Run ``python -m benchmarks.papers FOLDER``. The two studies are kept there, so a second run only prints.
+Run ``python -m benchmarks.papers OUT``. The two studies are kept there, so a second run only prints.
 """
 
 import sys
 from pathlib import Path
 
-from benchmarks.common import DATA, print_table
+from benchmarks.common import path_of, print_table
 from tabsift import run_study
 
 #: From the ROFS paper's Tables 3 to 5, as means over the noise levels: rows, columns and flips kept.
@@ -41,7 +41,7 @@ def beside(ours, published, form):
 
 
 def rofs(folder):
-    study = run_study(DATA, plan="rofs", out=folder)
+    study = run_study(path_of("iris").parent, plan="rofs", out=folder)
     levels = study.noise_levels
     means = study.results.groupby(["method", "noise"]).mean(numeric_only=True)
     ranks = [study.compare("error", noise).ranking["rank"] for noise in levels]
@@ -86,7 +86,7 @@ def rofs(folder):
 
 
 def irbasir(folder):
-    study = run_study(DATA, plan="irbasir", out=folder)
+    study = run_study(path_of("iris").parent, plan="irbasir", out=folder)
     means = study.results.groupby("method").mean(numeric_only=True)
     for group in study.groups:
         comparison = study.compare("error", 0, group)

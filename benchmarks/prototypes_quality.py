@@ -1,6 +1,6 @@
 """Sift for 1-NN against 1-NN on the untouched table.
 
-Run ``python -m benchmarks.prototypes_quality FOLDER [suite] [others] [large]``. The studies are kept in the
+Run ``python -m benchmarks.prototypes_quality OUT [suite] [others] [large]``. The studies are kept in the
 folder, so a second run only prints.
 """
 

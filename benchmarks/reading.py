@@ -1,10 +1,10 @@
 """`read_table` beside pandas with the pyarrow engine, on CSV files of several shapes.
 
-Run ``python -m benchmarks.reading [FOLDER]``. The Parquet tables of 100,000 rows or more in the folder are
-saved as CSV and read too.
+Run ``python -m benchmarks.reading``. If TABSIFT_DATA is set, the real tables of 100,000 rows or more
+are saved as CSV and read too.
 """
 
-import sys
+import os
 import tempfile
 import time
 from functools import partial
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import print_table
+from benchmarks.common import DATA_VARIABLE, print_table, real_tables
 from tabsift import make_loans, read_table
 
 REPEATS = 7
@@ -53,5 +53,5 @@ def measured(name, frame, path):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         header = ["Table", "Shape", "tabsift, CPU s", "pandas, CPU s", "Speed by CPU", "Speed by the clock"]
-        folder = sys.argv[1] if len(sys.argv) > 1 else None
+        folder = real_tables() if os.environ.get(DATA_VARIABLE) else None
         print_table(header, (measured(*table, Path(scratch, "table.csv")) for table in tables(folder)))

@@ -1,13 +1,12 @@
 """The short rule list beside a 16-leaf tree, FIGS with 15 splits, and boosting.
 
-Run ``python -m benchmarks.rules_list FOLDER PART``, where the folder holds the real tables and their
-``tables.json``. The parts are ``quality``, ``numbers``, ``intervals`` and ``speed``. FIGS needs imodels.
+Run ``python -m benchmarks.rules_list PART``. The parts are ``quality``, ``numbers``, ``intervals`` and
+``speed``. It needs the real tables, and FIGS needs imodels; see docs/benchmarks.md.
 """
 
 import argparse
 import json
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from benchmarks.common import print_table
+from benchmarks.common import print_table, real_tables
 from tabsift import RuleList, RuleListRegressor
 
 CLASSES = "adult bank_marketing magic hotel_bookings telco_churn mammography lending_club".split()
@@ -110,15 +109,14 @@ def speed(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
     parser.add_argument("part", choices=["quality", "numbers", "intervals", "speed"])
     given = parser.parse_args()
     if given.part == "intervals":
-        print_table(["Target", "Training rows", "Rules", "Covered"], intervals(given.folder))
+        print_table(["Target", "Training rows", "Rules", "Covered"], intervals(real_tables()))
     elif given.part == "speed":
-        print_table(["Rows", "RuleList", "FIGS"], speed(given.folder))
+        print_table(["Rows", "RuleList", "FIGS"], speed(real_tables()))
     else:
-        rows = compare(given.folder, NUMBERS if given.part == "numbers" else CLASSES)
+        rows = compare(real_tables(), NUMBERS if given.part == "numbers" else CLASSES)
         print_table(["Table", "Conditions", "List", "Tree", "FIGS", "Boosting"], rows)
 
 

@@ -1,4 +1,4 @@
-"""The targets for large tables and quick starts, each beside its measurement.
+"""Time and memory on large tables, and how quickly the commands start.
 
 Run on a quiet machine: ``python -m benchmarks.scale [million] [sift] [start] [compile]``. The tables are
 synthetic loans: 20 mixed columns with missing cells and 10% wrong labels. Error is measured against the
@@ -27,10 +27,6 @@ def loans(n_rows, seed=SEED):
     return made._replace(X=made.X.drop(columns="application_id"))
 
 
-def verdict(holds):
-    return "met" if holds else "MISSED"
-
-
 def succeed(*words, **options):
     run = run_command(words, **options)
     if run.trouble:
@@ -47,37 +43,36 @@ def write_loans(n_rows, folder):
 
 
 def commands_at(n_rows):
+    """Each command's run, and the quality of its result."""
     with tempfile.TemporaryDirectory() as folder:
         wrong = in_own_process(write_loans, n_rows, folder)
         audit = succeed(*TABSIFT, "audit", "loans.csv", "--json", cwd=folder)
-        select = succeed(*TABSIFT, "select", "loans.csv", "--model", "model.json", cwd=folder)
+        select = succeed(*TABSIFT, "select", "loans.csv", "--json", cwd=folder)
+        nearest = succeed(*TABSIFT, "select", "loans.csv", "--for=1nn", "--model=model.json", cwd=folder)
         predict = succeed(*TABSIFT, "predict", "model.json", "fresh.csv", "--json", cwd=folder)
     flagged = json.loads(audit.output)["flagged"]
     f1 = 2 * len(np.intersect1d(flagged, wrong)) / (len(flagged) + len(wrong))
-    return {"audit": (audit, f1), "select": (select, 1 - json.loads(predict.output)["accuracy"])}
+    log_loss = json.loads(select.output)["verdict"]["result"]["log_loss"]["value"]
+    return {
+        "audit": (audit, "F1", f1),
+        "select": (select, "held-out log loss", log_loss),
+        "select --for 1nn": (nearest, "error", 1 - json.loads(predict.output)["accuracy"]),
+    }
 
 
 def million():
     commands_at(5_000)  # Compiles.
     smaller, larger = commands_at(100_000), commands_at(1_000_000)
-    for name, score, sign in (("audit", "F1", 1), ("select", "error", -1)):
-        (small, before), (large, after) = smaller[name], larger[name]
+    for name in larger:
+        (small, score, before), (large, _, after) = smaller[name], larger[name]
         ratio, what = large.seconds / small.seconds, f"`{name}`, 1,000,000 rows against 100,000"
-        times = f"{large.seconds:.1f} s against {small.seconds:.1f} s: {ratio:.1f}×"
-        yield f"{what}: time", "at most 12×", times, verdict(ratio <= 12)
-        peaks = f"{large.peak_mb:,} MB against {small.peak_mb:,} MB"
-        yield f"{what}: peak memory", "under 3,000 MB", peaks, verdict(large.peak_mb < 3000)
-        yield (
-            f"{what}: {score}",
-            "no worse",
-            f"{after:.4f} against {before:.4f}",
-            verdict(sign * (after - before) >= 0),
-        )
+        yield f"{what}: time", f"{large.seconds:.1f} s against {small.seconds:.1f} s: {ratio:.1f}×"
+        yield f"{what}: peak memory", f"{large.peak_mb:,} MB against {small.peak_mb:,} MB"
+        yield f"{what}: {score}", f"{after:.4f} against {before:.4f}"
 
 
-def _lead(what, target, ours, theirs):
-    measured = f"{ours:.3f} s against {theirs:.2f} s: {theirs / ours:.1f}×"
-    return what, f"at least {target}× as fast", measured, verdict(theirs / ours >= target)
+def _lead(what, ours, theirs):
+    return what, f"{ours:.3f} s against {theirs:.2f} s: {theirs / ours:.1f}× as fast"
 
 
 def sift():
@@ -90,7 +85,7 @@ def sift():
     codes, classes = pd.factorize(known.y)
     model = tabsift.SelectedClassifier(tabsift.Sift(n_jobs=-1), tabsift.KNNClassifier(n_jobs=-1))
     model.fit(known.X, known.y)
-    fitting, _ = timed(lambda: tabsift.Sift(n_jobs=-1).fit(known.X, known.y))
+    fitting, _ = timed(lambda: tabsift.Sift("1nn", n_jobs=-1).fit(known.X, known.y))
     editing, _ = timed(lambda: AllKNN(n_jobs=-1).fit_resample(matrix, codes))
     tomek = AllKNN(sampling_strategy="all", kind_sel="mode", allow_minority=True, n_jobs=-1)
     editing_all, _ = timed(lambda: tomek.fit_resample(matrix, codes))
@@ -99,10 +94,10 @@ def sift():
     theirs, their_answers = timed(lambda: peer.predict(fresh_matrix), repeats=2)
     right, peer_right = (np.mean(fresh.truth.to_numpy() == a) for a in (our_answers, classes[their_answers]))
     return [
-        _lead("`Sift.fit` against imbalanced-learn's default AllKNN, 50,000 rows", 2, fitting, editing),
-        _lead("The same, with AllKNN editing every class by majority", 2, fitting, editing_all),
-        _lead(f"Predicting {FRESH_ROWS:,} rows against scikit-learn's 1-NN on all rows", 50, ours, theirs),
-        ("Their accuracy", "higher", f"{right:.4f} against {peer_right:.4f}", verdict(right > peer_right)),
+        _lead("Sift for 1-NN against imbalanced-learn's default AllKNN, 50,000 rows", fitting, editing),
+        _lead("The same, with AllKNN editing every class by majority", fitting, editing_all),
+        _lead(f"Predicting {FRESH_ROWS:,} rows against scikit-learn's 1-NN on all rows", ours, theirs),
+        ("Their accuracy", f"{right:.4f} against {peer_right:.4f}"),
     ]
 
 
@@ -115,21 +110,16 @@ def start():
     # In turns, so that a change in the machine's load meets all alike. The first round compiles.
     rounds = [{name: succeed(*words).seconds for name, words in commands.items()} for _ in range(8)][1:]
     median = {name: statistics.median(times[name] for times in rounds) for name in commands}
-    for name, target in (("--help", 0.25), ("select credit-a.arff", 3)):
+    for name in ("--help", "select credit-a.arff"):
         ratio = median[name] / median["import"]
         measured = f"{median[name]:.2f} s against {median['import']:.2f} s: {ratio:.2f}×"
-        yield (
-            f"`tabsift {name}` against importing sklearn.base",
-            f"at most {target}×",
-            measured,
-            verdict(ratio <= target),
-        )
+        yield f"`tabsift {name}` against importing sklearn.base", measured
 
 
 def compiling():
     with tempfile.TemporaryDirectory() as empty:
         run = succeed(*TABSIFT, "select", path_of("credit-a"), env=os.environ | {"NUMBA_CACHE_DIR": empty})
-    yield "The first `select`, which compiles", "", f"{run.seconds:.1f} s", ""
+    yield "The first `select`, which compiles", f"{run.seconds:.1f} s"
 
 
 PARTS = {"million": million, "sift": sift, "start": start, "compile": compiling}
@@ -138,4 +128,4 @@ if __name__ == "__main__":
     if set(sys.argv[1:]) - set(PARTS):
         sys.exit(__doc__)
     chosen = [PARTS[name] for name in sys.argv[1:] or PARTS]
-    print_table(("What", "Target", "Measured", ""), (row for part in chosen for row in part()))
+    print_table(("What", "Measured"), (row for part in chosen for row in part()))

@@ -8,13 +8,14 @@ import argparse
 import json
 import time
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
+
+from benchmarks.common import real_tables
 
 MOST_ROWS = 60_000
 
@@ -78,18 +79,17 @@ class Split:
 def run(parts, description):
     """Run the parts named on the command line. Each is a function of one split, and the tables it is for."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--tables", nargs="+", help="Names or suites, in place of each part's own.")
     parser.add_argument("--splits", type=int, default=3)
     given = parser.parse_args()
-    facts = json.loads((given.folder / "tables.json").read_text())
+    facts = json.loads((real_tables() / "tables.json").read_text())
     for part in given.parts:
         measure, wanted = parts[part]
         print(f"\n{measure.__doc__}\n")
         means = []
         for name in (name for name in facts if {name, facts[name]["suite"]} & set(given.tables or wanted)):
-            splits = (Split(given.folder, name, seed) for seed in range(given.splits))
+            splits = (Split(real_tables(), name, seed) for seed in range(given.splits))
             means.append(pd.DataFrame(map(measure, splits)).mean())
             if len(means) == 1:
                 print("| Table | " + " | ".join(means[0].index) + " |\n|---|" + "---|" * len(means[0]))

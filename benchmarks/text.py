@@ -1,11 +1,10 @@
 """Text columns: the audit beside cleanlab on TF-IDF, and what a text adds to a learner.
 
-python -m benchmarks.text audit|learner FOLDER [--seed N]
-python -m benchmarks.text speed FOLDER [--rows N]
+python -m benchmarks.text audit|learner [--seed N]
+python -m benchmarks.text speed [--rows N]
 """
 
 import argparse
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from sklearn.metrics import average_precision_score, r2_score
 from sklearn.model_selection import GroupShuffleSplit, StratifiedKFold, cross_val_predict
 
 from benchmarks.audit_peer import cleanlab_on
-from benchmarks.common import print_table
+from benchmarks.common import print_table, real_tables
 from benchmarks.wrong_numbers import race, tables, with_mean
 from tabsift import audit
 from tabsift.learners import train
@@ -90,21 +89,20 @@ def speed(folder, n_rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["audit", "learner", "speed"])
-    parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rows", type=int, default=100_000)
     given = parser.parse_args()
     if given.part == "audit":
         for title, flipped in (("Real errors", False), ("10% flips", True)):
             header = [title, "tabsift", "cleanlab, C = 1", "cleanlab, C = 10"]
-            print_table(header, with_mean(audits(given.folder, given.seed, flipped)))
+            print_table(header, with_mean(audits(real_tables(), given.seed, flipped)))
     elif given.part == "learner":
         print_table(
             ["", "With text", "Without reading text", "Without the column"],
-            learners(given.folder, given.seed),
+            learners(real_tables(), given.seed),
         )
     else:
-        print_table(["", "CPU seconds", "Average precision"], speed(given.folder, given.rows))
+        print_table(["", "CPU seconds", "Average precision"], speed(real_tables(), given.rows))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """Is the verdict honest? On tables with nothing to learn, and beside plain scikit-learn on real ones.
 
 python -m benchmarks.verdict null [SEEDS]
-python -m benchmarks.verdict real FOLDER
+python -m benchmarks.verdict real
 """
 
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import GroupKFold, GroupShuffleSplit
 
 import tabsift
-from benchmarks.common import print_table
+from benchmarks.common import print_table, real_tables
 from tabsift.study.baselines import Everything
 
 KINDS = ("copies", "groups", "a drifting label", "2% positives")
@@ -74,10 +73,10 @@ def plain_log_loss(X, y, groups=None, time=None):
     )
 
 
-def real(folder):
+def real():
     def row(name):
         target, dropped, options = REAL[name]
-        X = pd.read_parquet(Path(folder) / f"{name}.parquet").dropna(subset=target).drop(columns=dropped)
+        X = pd.read_parquet(real_tables() / f"{name}.parquet").dropna(subset=target).drop(columns=dropped)
         y = X.pop(target)
         verdict = tabsift.select(X, y, method=Everything(), **options).verdict
         return name, verdict.protocol, verdict.untouched.log_loss, plain_log_loss(X, y, **options)

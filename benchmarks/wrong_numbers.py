@@ -1,13 +1,12 @@
 """The audit of numbers beside cleanlab's regression scores on boosting's out-of-fold predictions.
 
-python -m benchmarks.wrong_numbers spoiled|real FOLDER [--seed N]
+python -m benchmarks.wrong_numbers spoiled|real [--seed N]
 python -m benchmarks.wrong_numbers speed [--rows N]
 """
 
 import argparse
 import json
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from cleanlab.datalab.internal.issue_manager.regression.label import find_issues
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import KFold
 
-from benchmarks.common import print_table
+from benchmarks.common import print_table, real_tables
 from tabsift import audit
 from tabsift.learners import train
 from tabsift.runtime.context import Context
@@ -117,7 +116,6 @@ def speed(n_rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["spoiled", "real", "speed"])
-    parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rows", type=int, default=500_000)
     given = parser.parse_args()
@@ -132,9 +130,9 @@ def main():
             "cleanlab",
             "In range",
         ]
-        print_table(header, with_mean(spoiled(given.folder, given.seed)))
+        print_table(header, with_mean(spoiled(real_tables(), given.seed)))
     elif given.part == "real":
-        print_table(["", "Wrong", "tabsift", "cleanlab, OUTRE", "cleanlab, residual"], real(given.folder))
+        print_table(["", "Wrong", "tabsift", "cleanlab, OUTRE", "cleanlab, residual"], real(real_tables()))
     else:
         print_table(["", "CPU seconds", "Average precision"], speed(given.rows))
 
