@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-install lint bench-setup
+.PHONY: demo test test-install lint docs bench-setup headline
 
 demo: $(VENV)/.core
 	mkdir -p out
@@ -20,7 +20,13 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.docs
+	$(BIN)/zensical build --clean --strict
+
 bench-setup: $(VENV)/.bench
+
+headline: $(VENV)/.bench
+	$(BIN)/python -m benchmarks.headline "$(or $(TABSIFT_DATA),$(error Set TABSIFT_DATA to the folder of public tables))"
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

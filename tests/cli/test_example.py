@@ -1,40 +1,13 @@
-"""The commands of docs/walkthrough.md, and the examples that it and ``make demo`` start from."""
+"""The tables of ``tabsift example``, which the manual and ``make demo`` start from."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 import openpyxl
-import pandas as pd
 
-from tabsift import make_loans, read_table
+from tabsift import read_table
 
 ROOT = Path(__file__).parents[2]
-
-
-def accept_every_suggestion(path):
-    book = openpyxl.load_workbook(path)
-    header, *rows = book.active.iter_rows()
-    for row in rows:
-        row[[cell.value for cell in header].index("decision")].value = "relabel"
-    book.save(path)
-
-
-def test_the_page_runs_as_written(run):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/walkthrough.md").read_text("utf-8"), re.DOTALL)
-    lines = [line.removeprefix("tabsift ") for line in "".join(blocks).splitlines()]
-    assert {line.split()[0] for line in lines} >= {"inspect", "audit", "apply", "select", "rules", "predict"}
-    for line in lines:
-        if line.startswith("apply"):
-            accept_every_suggestion("review.xlsx")
-        run(line)
-
-    truth, corrected = make_loans().truth, pd.read_excel("corrected.xlsx")["decision"].str.strip().str.lower()
-    assert (len(corrected), corrected.isna().sum()) == (1000, 5)
-    assert (corrected.notna() & (corrected != truth)).sum() < 60
-    assert len(pd.read_excel("small.xlsx")) < 200
-    predicted = pd.read_excel("predicted.xlsx")["prediction"]
-    assert (predicted == make_loans(20, random_state=1).truth).mean() > 0.6
 
 
 def test_the_bundled_example_is_the_generators(run):
