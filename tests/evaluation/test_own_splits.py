@@ -34,6 +34,9 @@ def test_a_splitter_that_ignores_groups_or_time_is_named_for_it():
     shuffled = KFold(2, shuffle=True, random_state=0)
     assert protocol(GroupKFold(2)) == "2 splits by GroupKFold"
     assert "rows of the scored groups by 'patient_id'" in protocol(shuffled.split(X))
+    assert protocol([(range(250), range(200, 300))]).endswith("the scored rows themselves")
+    with pytest.raises(InputError, match="cv must be"):
+        protocol([1, 2])
     assert protocol(shuffled, groups=False, time=np.arange(300)).endswith("learning also from later rows")
 
 

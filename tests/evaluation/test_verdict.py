@@ -108,3 +108,8 @@ def test_json_has_every_side_and_metric():
             "f1",
         }
         assert all(set(score) == {"value", "margin"} for score in plain[side].values())
+
+
+def test_an_unchanged_table_is_not_said_to_go_from_a_score_to_itself():
+    sentence = verdict_on(signal_and_noise(), keeping(range(10))).sentence
+    assert "either way, and a guess gets" in sentence

@@ -119,7 +119,8 @@ def test_a_counter_named_id_is_nothing_to_learn_from():
 
 def test_text_is_a_feature_only_for_those_that_read_it():
     X, y = measured()
-    X["note"] = [f"the parcel {row} came very late" if row else None for row in range(200)]
+    how = ["late", "early", "broken", "wet", "open"]
+    X["note"] = [f"the parcel {row} came very {how[row % 5]}" if row else None for row in range(200)]
     assert "note" not in learn_table(X, y).schema.names
     table = learn_table(X, y, reads_text=True)
     assert table.split(np.arange(5, 200), np.arange(2))[1].texts(3).tolist() == ["", X["note"][1]]

@@ -54,7 +54,7 @@ _SHOWN_FINDINGS = 5
     show_default=True,
     help="The model that will learn from --output, for its check.",
 )
-@options.metric
+@options.metric("auc and balanced-accuracy; mae for numbers")
 @options.test
 @click.option("--no-check", is_flag=True, help="Drop the flagged rows from --output without the check.")
 @click.option(

@@ -46,15 +46,16 @@ def for_classifier(name: str, help: str) -> Any:
     return click.option("--for", name, type=CLASSIFIERS, default="1nn", show_default=True, help=help)
 
 
+def metric(default: str) -> Any:
+    """The option ``--metric``."""
+    return click.option(
+        "--metric", metavar="NAME", help=f"One of {', '.join(METRIC_NAMES)}.  [default: {default}]"
+    )
+
+
 file = click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
 report = output_path("--report", "Write a self-contained HTML report.", "FILE.html")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
-metric = click.option(
-    "--metric",
-    metavar="NAME",
-    help=f"One of {', '.join(METRIC_NAMES)}.  "
-    "[default: log-loss; accuracy without probabilities; rmse for numbers]",
-)
 test = click.option(
     "--test", type=click.Path(path_type=Path), metavar="FILE", help="Your own held-out table, to score on."
 )

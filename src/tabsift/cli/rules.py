@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     help='The most rules in the list, counting "otherwise". More fit better.  [default: 12]',
 )
 @options.parameters()
-@options.metric
+@options.metric("auc for a list; accuracy for other methods; r2 for numbers")
 @options.test
 @click.option("--clean", is_flag=True, help="First drop the rows that the audit flags, if that helps.")
 @click.option("--no-check", is_flag=True, help="Skip measuring the rules on held-out rows.")

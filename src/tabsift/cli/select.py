@@ -29,7 +29,7 @@ _MOST_COLUMNS = 40
     help="What will learn from the result.  [default: boosting; 1nn with --model or another --method]",
 )
 @click.option("--only", type=click.Choice(["rows", "columns"]), help="Leave the other untouched.")
-@options.metric
+@options.metric("log-loss; accuracy without probabilities; rmse for numbers")
 @options.test
 @click.option("--max-rows", type=click.IntRange(1), metavar="N", help="Keep at most this many rows.")
 @click.option("--max-columns", type=click.IntRange(1), metavar="N", help="Keep at most this many features.")

@@ -136,9 +136,11 @@ def _weighty(table: Table, splits: list[Split]) -> list[Split]:
 
 
 def _disregarded(table: Table, splits: list[Split]) -> str:
-    """What the user's own splits let a model learn, in spite of the groups and times."""
+    """What the user's own splits let a model learn that it should not."""
     groups, times, faults = table.rows.groups, table.rows.times, []
-    if groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits):
+    if any(np.isin(test, train).any() for train, test in splits):
+        faults.append("the scored rows themselves")
+    elif groups is not None and any(np.isin(groups[test], groups[train]).any() for train, test in splits):
         faults.append(f"rows of the scored groups{_by(table.rows.group_name)}")
     if times is not None and any(times[train].max() > times[test].min() for train, test in splits):
         faults.append(f"later rows{_by(table.rows.time_name)}")

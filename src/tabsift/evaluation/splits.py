@@ -1,6 +1,7 @@
 """Which rows to learn from and which to score. Rows of one unit, a group or a set of copies, never part."""
 
 import warnings
+from collections.abc import Sized
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ _LATER_SHARE = 0.4
 CV = (
     having("get_n_splits", "a scikit-learn splitter")
     | whole(2)
-    | Constraint("a list of training and test positions", lambda v: isinstance(v, list | tuple))
+    | Constraint("a list of training and test positions", lambda v: _are_pairs(v))
     | NONE
 )
 
@@ -124,6 +125,10 @@ def _holding_out(table: Table, is_held: Mask) -> Split:
         is_fresh = ~np.isin(info.copies, info.copies[is_held])
         is_learned = is_fresh if is_fresh.any() else is_learned
     return Split(np.flatnonzero(is_learned), np.flatnonzero(is_held))
+
+
+def _are_pairs(cv: Any) -> bool:
+    return isinstance(cv, list | tuple) and all(isinstance(pair, Sized) and len(pair) == 2 for pair in cv)
 
 
 def _as_positions(rows: Any) -> Ints:

@@ -145,6 +145,8 @@ class Verdict:
         words, opening = self.shown_metrics[self.metric], f"For {self.classifier}, the"
         change = f"held-out {words} goes from {before.show(before.value)} to {after.show(after.value)}"
         guessing = f"a guess gets {guess.show(guess.value)}"
+        if is_same := self.result == self.untouched:
+            change = f"held-out {words} is {after.show(after.value)} either way"
         if loss := self.recall_loss:
             what = "balanced accuracy" if loss.label is None else f"recall of class {loss.label!r}"
             change = f"held-out {what} falls from {loss.before:.1%} to {loss.after:.1%}"
@@ -156,6 +158,8 @@ class Verdict:
             return f"{opening} columns predict nothing that holds on new rows: {change}, and {guessing}."
         if not self.beats_guess:
             return f"{opening} result is not clearly better than a guess: {change}, and {guessing}."
+        if is_same:
+            return f"{opening} result ties with the untouched table: {change}, and {guessing}."
         gain = self.gain[self.metric]
         size = "too little to matter"
         if abs(gain.value) <= gain.margin:

@@ -110,8 +110,8 @@ class Reading:
         if target is not None and kinds.get(target) is Kind.IGNORED:
             raise InputError(f"The target {target!r} cannot also be ignored.")
         roles = _roles(grid, options, kinds)
-        if target is not None and target in (roles.groups, roles.weights):
-            raise InputError(f"The target {target!r} cannot also be the group or the weight.")
+        if target is not None and target in (roles.groups, roles.time, roles.weights):
+            raise InputError(f"The target {target!r} cannot also be the group, the time or the weight.")
         return cls(name, interpret(grid, options, kinds), kinds, target, options, roles)
 
     @cached_property
@@ -132,7 +132,7 @@ class Reading:
             ]
             if not usable:
                 raise InputError("Every column is ignored, names the rows, or holds lists or records.")
-            target, reason = choose_target(usable, self.grid.output, self.grid.partitions)
+            target, reason = choose_target(usable, self.grid.output, self.grid.partitions, self.options.task)
         cells = self.grid.column(target)
         if cells.fault or cells.doubt:
             raise InputError(f"The target {target!r} {cells.fault + '.' if cells.fault else cells.doubt}")

@@ -1,5 +1,6 @@
 """Which column holds the labels."""
 
+import shlex
 from collections.abc import Sequence
 
 import pandas as pd
@@ -15,7 +16,7 @@ _MOST_NUMBERED_CLASSES = 30
 
 
 def choose_target(
-    columns: list[Cells], declared: str | None, partitions: Sequence[str] = ()
+    columns: list[Cells], declared: str | None, partitions: Sequence[str] = (), task: str | None = None
 ) -> tuple[str, str]:
     """The target of a table whose user named none, and the reason for it."""
     names = [cells.name for cells in columns]
@@ -29,6 +30,9 @@ def choose_target(
         raise InputError(
             f"Name the column of labels with --target: the last column, {last!r}, comes from folder names."
         )
+    holds_numbers = types.is_numeric_dtype(values) and values.nunique() > 1
+    if task == "numbers" and holds_numbers:
+        return last, "it is the last column and holds numbers"
     if columns[-1].fault or _looks_like_classes(values):
         return last, "it is the last column and looks like classes"
     candidates = [repr(cells.name) for cells in columns if _looks_like_classes(cells.values)]
@@ -36,6 +40,7 @@ def choose_target(
         values.nunique(), "holds measurements or names, not classes"
     )
     advice = f"Candidates: {listing(candidates, most=24)}." if candidates else "No column looks like classes."
+    advice += f" To predict its numbers, give --target {shlex.quote(last)}." * holds_numbers
     raise InputError(f"Name the column of labels with --target: the last column, {last!r}, {holds}. {advice}")
 
 

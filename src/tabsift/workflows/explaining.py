@@ -67,6 +67,7 @@ class RuleCheck:
             ],
             "accuracy": held_out.score.accuracy.value if held_out and not rules.is_numeric else None,
             "held_out": held_out and held_out.to_dict(verdict.gain.get("accuracy") if verdict else None),
+            "verdict": verdict and verdict.to_dict(),
         }
 
     def _described(self, rule: Rule) -> dict[str, Any]:
