@@ -97,6 +97,13 @@ def test_the_interval_covers_the_noise_rate_whichever_rows_are_answered(loans, f
         assert progress.noise_rate == pytest.approx(rate, abs=0.05)
 
 
+@pytest.mark.parametrize("answer", ["many", np.inf])
+def test_the_answer_for_a_number_is_a_finite_number(answer):
+    x = np.random.default_rng(0).random((40, 1))
+    with pytest.raises(InputError, match="answer"):
+        audit(x, 3 * x[:, 0]).reviewed({0: answer})
+
+
 def test_a_finished_review_knows_the_rate(loans, found):
     done = found.reviewed(loans.truth)
     assert done.progress.noise_interval == (0.1, 0.1) and done.noise_rate == 0.1

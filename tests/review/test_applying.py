@@ -238,6 +238,15 @@ def test_a_review_of_version_1_reaches_rows_that_now_read_differently(name):
     assert "another table" in refused(review)
 
 
+def test_an_undone_slip_keeps_every_digit():
+    area = np.random.default_rng(0).uniform(50, 200, 300)
+    price = (area * np.random.default_rng(1).normal(200, 5, 300)).round(2)
+    meant, price[7] = price[7], round(10 * price[7], 2)
+    pd.DataFrame({"area": area, "price": price}).to_csv("p.csv", index=False)
+    run("audit p.csv --target price --top 1 --suspects r.csv")
+    assert float(read("r.csv").loc[0, "suggested"]) == meant
+
+
 def test_a_corrected_number_is_read_as_its_spreadsheet_wrote_it():
     table = write_prices()
     run("audit p.csv --target price --top 1 --suspects r.csv")

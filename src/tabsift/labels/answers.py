@@ -25,9 +25,12 @@ def by_position(table: Table, answers: Any) -> dict[int, Any]:
     if not table.is_numeric:
         return checked
     try:
-        return {key: None if answer is None else float(answer) for key, answer in checked.items()}
+        checked = {key: None if answer is None else float(answer) for key, answer in checked.items()}
     except (TypeError, ValueError) as error:
         raise InputError(f"The target holds numbers, so each answer must be one: {error}.") from error
+    if infinite := [key for key, answer in checked.items() if answer in (np.inf, -np.inf)]:
+        raise InputError(f"The answer for row {listing(infinite)} is infinite.")
+    return checked
 
 
 def encode_answers(table: Table, answers: Mapping[int, Any]) -> tuple[Answers, list[Any]]:

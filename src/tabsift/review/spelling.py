@@ -20,7 +20,7 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠']|[\t\r\n]")
 _NUMBER = re.compile(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?")
 #: A spreadsheet rewrites such text as a number or a date, unless it is a short whole number.
 _REWRITTEN = re.compile(r"(?!(0|-?[1-9]\d{0,9})$)[\d\s.,:/%eE+-]*\d[\d\s.,:/%eE+-]*")
-_SUGGESTED_DIGITS = 6
+_SUGGESTED_DIGITS = 14
 
 
 def guarded(text: str) -> str:
@@ -86,8 +86,8 @@ class NumberSpelling:
         return float(y)
 
     def suggestion(self, y: float) -> Label:
-        """An expected value, without the decimals that no model knows."""
-        return round(y, 0) if abs(y) >= 10**_SUGGESTED_DIGITS else float(f"{y:.{_SUGGESTED_DIGITS}g}")
+        """A computed value, without the noise of floating point. An undone slip keeps every real digit."""
+        return float(f"{y:.{_SUGGESTED_DIGITS}g}")
 
     def write(self, label: Label) -> str:
         return category_text(label)
