@@ -11,7 +11,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
-from tabsift import CNN, DS, ENN, RMHC, InputError, KNNClassifier, SelectedClassifier, make_loans
+from tabsift import (
+    CNN,
+    DS,
+    ENN,
+    RMHC,
+    ColumnSift,
+    InputError,
+    KNNClassifier,
+    SelectedClassifier,
+    SelectedRegressor,
+    make_loans,
+)
 from tabsift.estimators import ColumnSelector, RowSelector
 from tabsift.table import Selection
 from tests.tables import awkward_frame
@@ -218,3 +229,12 @@ def test_a_row_selector_serves_imbalanced_learns_bagging():
     X = np.random.default_rng(0).random((200, 2))
     bagging = BalancedBaggingClassifier(sampler=ENN(), n_estimators=3, random_state=0).fit(X, X[:, 0] > 0.7)
     assert bagging.score(X, X[:, 0] > 0.7) > 0.95
+
+
+def test_the_regressor_selects_for_numbers_and_never_takes_counts_for_classes():
+    X = np.random.default_rng(0).random((200, 4))
+    counts = (8 * X[:, 1]).round()
+    model = SelectedRegressor(ColumnSift(), "logistic").fit(X, counts)
+    assert model.selector_.support_.tolist() == [False, True, False, False] and model.score(X, counts) > 0.9
+    with pytest.raises(InputError, match="classes only"):
+        SelectedRegressor(ENN(), "logistic").fit(X, counts)

@@ -58,6 +58,8 @@ class _Selected(MetaEstimatorMixin, TableEstimator):
         """
         self.check_parameters()
         selector, estimator = self._selector(), self._learner()
+        if self._task is Task.NUMBERS and selector.reads().task is Task.CLASSES:
+            raise InputError(f"{selector!r} is for classes only. For numbers, use Sift() or ColumnSift().")
         for_selector, arguments = self._route(selector, estimator, fit_params)
         weights = None if is_pipeline(estimator) and self._routes else arguments.pop("sample_weight", None)
         roles = Roles(fit_params.get("groups"), None, weights)
