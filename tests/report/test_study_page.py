@@ -97,3 +97,16 @@ def test_latex_fits_an_article():
     )
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], capture_output=True, text=True, check=True)
     assert "Overfull" not in done.stdout and "too large" not in done.stdout
+
+
+def test_a_study_of_one_numeric_table_says_so():
+    page = study_page(study_of({0.1: {"none": [3.0], "sift": [2.0]}}, task="numbers", error="RMSE"))
+    assert page.headline.endswith("on one table") and "another row's" in page.lead[-1]
+
+
+def test_print_shows_the_closed_tables_without_their_latex(visit):
+    study_page(crossing()).write("study.html")
+    page = visit("study.html", 680)
+    page.emulate_media(media="print")
+    shown = page.inner_text("main")
+    assert "Holm p at 15%" in shown and "toprule" not in shown

@@ -81,6 +81,11 @@ def test_a_few_rows_that_agree_do_not_make_a_mean_certain():
     assert 0 < low < 60 and high == 100
 
 
+def test_a_constant_target_is_shown_plainly():
+    rules = RuleListRegressor().fit(pd.DataFrame({"x": range(70)}), np.full(70, 3.1)).rules_
+    assert rules.show_interval(rules[0]) == "3.100 to 3.100"
+
+
 def test_a_list_that_found_nothing_gives_the_rate_of_its_answer():
     [rule] = RuleList().fit(pd.DataFrame({"x": np.arange(80) % 2}), np.repeat(list("abcc"), 20)).rules_
     assert rule.subject == rule.label and rule.rate == pytest.approx(0.5)

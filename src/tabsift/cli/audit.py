@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _SHOWN_ROWS = 10
 _SHOWN_FINDINGS = 5
-#: The least length of a queue that goes beyond the flagged rows.
 
 
 @click.command("audit", cls=ReadingCommand)

@@ -137,14 +137,17 @@ def _by_method(parameters: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def _show_study(study: Study) -> None:
     from tabsift.cli.terminal import show
+    from tabsift.study.results import SWAPS
 
     settings = study.settings
     show(f"Means over {counted(len(study.tables), 'table')} and {settings['folds']} folds.")
     if study.error_words != "error":
         show(f"Error is {study.error_words}.")
+    if study.is_numeric and any(study.noise_levels):
+        show(SWAPS)
     comparisons = {(found.group, found.noise): found for found in study.comparisons("error")}
     for group in study.groups:
-        title = f"Reductions for {settings['classifier']}" if group == "reductions" else "Classifiers"
+        title = study.title(group)
         for noise in study.noise_levels:
             show()
             show(

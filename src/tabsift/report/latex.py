@@ -42,7 +42,7 @@ class Sheet(NamedTuple):
             for columns in _fitting_columns([header, *rows])
         ]
         return [
-            _table(self.title + (f" Part {number} of {len(parts)}." if len(parts) > 1 else ""), part)
+            _table(f"{self.title.rstrip('.')}." + f" Part {number} of {len(parts)}." * (len(parts) > 1), part)
             for number, part in enumerate(parts, 1)
         ]
 

@@ -10,14 +10,15 @@ def outlook(found: Audit) -> list[Fact]:
     n_flagged, progress = int(found.flagged.sum()), found.progress
     flagged = f"{n_flagged:,}", f"{share(n_flagged / found.n_rows)} of the rows"
     if progress is None:
-        revealed = "that the columns can reveal"
+        revealed, unless = "that the columns can reveal", "unless they are rare events"
         rate, errors = share(found.noise_rate), f"≈ {found.noise_rate * found.n_rows:,.0f}"
         if not found.conclusive:
-            rate, errors, revealed = "Unknown", "Unknown", "until some rows are reviewed"
+            rate = errors = "Unknown"
+            revealed = unless = "until some rows are reviewed"
         return [
             Fact("Flagged", *flagged),
             Fact("Noise rate", rate, revealed),
-            Fact("Errors probably left", errors, revealed),
+            Fact("Errors probably left", errors, unless),
             Fact("When to stop", "At 1 in 10", "when fewer rows than that prove wrong"),
         ]
 

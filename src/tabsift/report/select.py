@@ -30,10 +30,6 @@ _OUTCOMES = {
 _ONE_NN = (
     "1-NN gives a new row the label of the most similar kept row. These rows would starve other learners."
 )
-_IN_PYTHON = [
-    NextStep("Take the kept rows and columns.", "X.iloc[result.rows][result.columns], y.iloc[result.rows]"),
-    NextStep("To validate your own model, select inside each fold.", "SelectedClassifier(Sift(), model)"),
-]
 
 
 def select_page(
@@ -44,7 +40,7 @@ def select_page(
     sizes = result.row_counts
     page = _summary(source.name if source else "", table.schema, selection.columns, sizes, result.notes)
     page.method = f"Selected by {result.method} for {result.learner}, with seed {result.seed}."
-    page.next_steps = list(next_steps or _IN_PYTHON)
+    page.next_steps = list(next_steps or _in_python(table.is_numeric))
     page.parts |= {"rows": kept_rows(page, table, selection, source), "map": row_map(page, result)}
     if table.is_numeric:
         page.parts["spread"] = target_spread(table, selection)
@@ -59,6 +55,15 @@ def select_page(
     if result.learner == "1-NN":
         page.lead.append(_ONE_NN)
     return page
+
+
+def _in_python(is_numeric: bool) -> list[NextStep]:
+    kept = "X.iloc[result.rows][result.columns], y.iloc[result.rows]"
+    wrapper = "SelectedRegressor" if is_numeric else "SelectedClassifier"
+    return [
+        NextStep("Take the kept rows and columns.", kept),
+        NextStep("To validate your own model, select inside each fold.", f"{wrapper}(Sift(), model)"),
+    ]
 
 
 def selector_page(selector: Selector) -> Page:

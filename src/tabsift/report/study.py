@@ -11,7 +11,7 @@ from tabsift.report.study_charts import against_noise, critical_difference, gaps
 from tabsift.report.study_conclusion import Lead, headline, leads, next_steps
 from tabsift.report.text import clip, fitting
 from tabsift.runtime.errors import counted, listing
-from tabsift.study.results import Study
+from tabsift.study.results import SWAPS, Study
 from tabsift.study.store import LATEX, REPORT
 
 _MOST_METHODS = 16
@@ -41,6 +41,8 @@ def study_page(study: Study) -> Page:
         f"Each method learned from all but one of {settings['folds']} folds of a table, and was scored on "
         "the rows left out. The methods are ranked on each table, and the best mean rank comes first."
     )
+    if study.is_numeric and any(study.noise_levels):
+        page.lead.append(SWAPS)
     if main:
         last = main[-1]
         page.facts.append(Fact(f"Test {measure}", last.score, f"{last.names}, {at_noise(last.noise)}"))
@@ -72,13 +74,12 @@ def study_page(study: Study) -> Page:
 
 def _group(page: Page, study: Study, group: str, found: list[Lead]) -> dict[str, Any]:
     """The parts of one group. Charts of a single noise level show the highest."""
-    title = f"Reductions for {clip(study.settings['classifier'])}" if group == "reductions" else "Classifiers"
     every_sheet = list(sheets(study, group))
     shown = fitting(every_sheet, _SHEET_BYTES)
     page.shows(f"The section on {group}", len(shown), len(every_sheet), "table", f"{LATEX} has them all")
     page.shows(f"The list of leaders among {group}", _MOST_LEVELS, len(found), "noise level", "the lowest")
     part: dict[str, Any] = dict.fromkeys(("lines", "bars", "ranks", "pareto", "unbeaten", "gaps"), ())
-    part |= {"title": title, "sheets": shown, "leads": found[:_MOST_LEVELS]}
+    part |= {"title": clip(study.title(group)), "sheets": shown, "leads": found[:_MOST_LEVELS]}
 
     noise, measure = max(study.noise_levels), measures(study)["error"]
     points = study.pareto(noise, group).sort_values("error", kind="stable")

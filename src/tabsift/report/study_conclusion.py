@@ -83,6 +83,8 @@ def headline(study: Study, found: list[Lead]) -> str:
     else:
         where = " at every noise level" if len(found) > 1 else f" {at_noise(first.noise)}" * bool(first.noise)
         claim = f"{first.names} {'ranks' if len(first.leaders) == 1 else 'tie for'} first {among}{where}"
+    if len(study.tables) == 1:
+        return f"{claim}, on one table"
     by_chance = [lead.level for lead in found if lead.within_chance]
     if len(by_chance) == len(found):
         return f"{claim}, but within chance"

@@ -96,7 +96,10 @@ class RatedRules(RuleSet):
         """A rate as a percentage, or a mean to as many places as tell the rules apart."""
         if not self.is_numeric:
             return f"{rate:.2%}" if 0 < rate < 0.001 or 0.999 < rate < 1 else f"{rate:.1%}"
-        return Estimate(float(np.ptp(self.rates.intervals)), 0.0).show(rate)
+        # The means of a constant target differ only by rounding, which is not worth showing.
+        span = np.ptp(self.rates.intervals)
+        scale = span if span > 1e-12 * abs(rate) else abs(rate)
+        return Estimate(float(scale), 0.0).show(rate + 0.0)
 
     def show_interval(self, rule: RatedRule) -> str:
         return " to ".join(map(self.show, rule.interval))

@@ -19,6 +19,7 @@ from tabsift.study import statistics
 from tabsift.study.statistics import Outcome
 from tabsift.study.store import FORMAT, RESULTS, SUMMARY
 
+SWAPS = "The target holds numbers, so a flipped label is a training value replaced by another row's."
 #: What a cell measures. Lower is better in each, but ``flips_chance`` is only a yardstick.
 MEASURES = (
     "error",
@@ -88,8 +89,8 @@ class Study(Displayed):
     groups
         The methods that are compared with each other: ``reductions``, ``classifiers`` or both.
     settings
-        ``flips``, ``folds``, ``seed``, the ``classifier`` in words, each of the ``methods`` as Python
-        prints it, and the ``version`` of tabsift.
+        ``task``, ``flips``, ``folds``, ``seed``, the ``classifier`` in words, each of the ``methods`` as
+        Python prints it, and the ``version`` of tabsift.
     """
 
     results: pd.DataFrame
@@ -129,6 +130,17 @@ class Study(Displayed):
             tidy[name] = tidy[name].str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
         with atomic_output(folder / RESULTS, force=True) as partial:
             tidy.to_csv(partial, index=False)
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the tables' targets hold numbers."""
+        return self.settings.get("task") == "numbers"
+
+    def title(self, group: str) -> str:
+        """What to call a group of like methods."""
+        if group == "reductions":
+            return f"Reductions for {self.settings['classifier']}"
+        return "Regressors" if self.is_numeric else "Classifiers"
 
     @property
     def error_words(self) -> str:

@@ -69,6 +69,7 @@ def conduct(
         "folds": int(protocol.folds),
         "seed": int(protocol.seed),
         "classifier": describe_learner(classifier),
+        "task": "numbers" if numeric else "classes",
         "metric": metric.name,
         "error": metric.loss_words,
         "methods": {name: " ".join(repr(estimator).split()) for name, estimator in methods.items()},
