@@ -19,6 +19,7 @@ from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
 from tabsift.table import Kind, Roles, learn_table
+from tabsift.table.groups import repeating_identifiers
 from tabsift.table.kinds import FIXED_KINDS, FIXED_ROLES
 from tabsift.table.leaks import declare_no_leak
 
@@ -176,7 +177,12 @@ class Reading:
             self.grid,
             remembered,
             self.ignored,
+            self.roles.groups is None and rows.groups is None and self._ignores_groups(features),
         )
+
+    def _ignores_groups(self, features: pd.DataFrame) -> bool:
+        names = (name for name in self.ignored if self.grid.column(name).kind is not Kind.NESTED)
+        return bool(repeating_identifiers(features, dict.fromkeys(names, Kind.IDENTIFIER)))
 
 
 def _roles(grid: Grid, options: ReadOptions, kinds: dict[str, Kind]) -> Roles:

@@ -54,6 +54,8 @@ class Source:
         The options that it was read with, for `ReadOptions.recalling`.
     ignored
         The columns that are absent from everything but `grid` and a corrected copy.
+    ignores_groups
+        Whether one of them would have been the group.
     """
 
     name: str
@@ -66,6 +68,7 @@ class Source:
     grid: Grid
     remembered: dict[str, Any] = field(default_factory=dict)
     ignored: frozenset[str] = frozenset()
+    ignores_groups: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -110,6 +113,9 @@ class Source:
             )
         )
         found += reading_findings(self.table)
+        if self.ignores_groups:
+            message = "An ignored column is an identifier that repeats, so held-out scores may be too kind."
+            found.append(Finding("reading", message, advice="Give it to --group too, or give --group none."))
         if len(self.unlabelled):
             found.append(unlabelled_finding(self.unlabelled.tolist()))
         return found
