@@ -1,4 +1,4 @@
-"""Which columns of a file are the target and the group."""
+"""Which columns of a file are the target or the group, and which are ignored."""
 
 import pandas as pd
 import pytest
@@ -27,3 +27,16 @@ def test_ignoring_the_identifier_that_would_be_the_group_is_remarked_on_without_
 
     assert "identifier that repeats" in said() and "patient_id" not in said()
     assert "repeats" not in said(group="patient_id") + said(group="none")
+
+
+@pytest.mark.parametrize("index", ["key", "secret"])
+@pytest.mark.parametrize("ending", ["parquet", "feather"])
+def test_an_ignored_column_is_not_in_the_metadata_of_a_selection(index, ending, tmp_path):
+    rows = pd.Series(range(20))
+    frame = pd.DataFrame({"key": rows * 7 % 20, "secret": rows**2, "x": rows**0.5, "label": rows % 2})
+    frame.attrs["about"] = {"secret": "what it means"}
+    frame.set_index(index).to_parquet(tmp_path / "all.parquet")
+    source = read_source(tmp_path / "all.parquet", ReadOptions(ignore=["secret"]))
+    source.write(path := tmp_path / f"some.{ending}", [1, 2], source.names)
+    assert b"secret" not in path.read_bytes()
+    assert getattr(pd, f"read_{ending}")(path).reset_index()["key"].tolist() == [7, 14]

@@ -110,7 +110,27 @@ def typed_table(grid: Grid) -> Any:
     columns, metadata = _with_index(grid)
     known = {field.name: field for field in source}
     fields = [known.get(c.name, pa.field(c.name, c.stored.type)).with_type(c.stored.type) for c in columns]
-    return pa.table([column.stored for column in columns], schema=pa.schema(fields, metadata))
+    schema = _without_absent(pa.schema(fields, metadata), source.names)
+    return pa.table([column.stored for column in columns], schema=schema)
+
+
+def _without_absent(schema: Any, had: list[str]) -> Any:
+    """Metadata, as pandas and Spark write it, lists every column. Those left out must not live on in it."""
+    about = schema.pandas_metadata or {}
+    listed = {column.get("field_name", column["name"]): column for column in about.get("columns", [])}
+    if not (absent := {*had, *listed} - set(schema.names)):
+        return schema
+    quoted = {json.dumps(name, ensure_ascii=escaped).encode() for name in absent for escaped in (True, False)}
+    metadata = {
+        key: text for key, text in (schema.metadata or {}).items() if not any(name in text for name in quoted)
+    }
+    if about:
+        about["columns"] = [column for name, column in listed.items() if name not in absent]
+        about["index_columns"] = [i for i in about["index_columns"] if isinstance(i, dict) or i not in absent]
+        if b"PANDAS_ATTRS" not in metadata:
+            about.pop("attributes", None)
+        metadata[b"pandas"] = json.dumps(about).encode()
+    return schema.with_metadata(metadata)
 
 
 def _read_parquet(data: bytes) -> Any:
