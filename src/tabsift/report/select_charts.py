@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from tabsift.evaluation import Metric
 from tabsift.report.canvas import ACCENT, COLOURS, FAINT, INK, MUTED, chart, percent_axis
@@ -31,8 +31,9 @@ def size_against_score(axes: Axes, path: pd.DataFrame, metric: Metric | None) ->
     words = metric.words if metric else "score"
     axes.set(xscale="log", xlabel="Cells kept (rows × columns)")
     axes.set_ylabel(f"{words[0].upper()}{words[1:]} ({better} is better)")
-    narrow = untouched["cells"] < 100 * steps["cells"].min()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if narrow else (1,), numticks=6))
+    span = untouched["cells"] / steps["cells"].min()
+    by_powers = LogLocator(subs=(1, 3) if span < 100 else (1,), numticks=6)
+    axes.xaxis.set_major_locator(by_powers if span > 10 else MaxNLocator(3, integer=True))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter("{x:,.0f}")
     if metric and metric.is_share:
