@@ -74,6 +74,10 @@ def test_answers_accumulate_and_only_their_set_matters(loans, found):
     assert pickle.loads(pickle.dumps(stepwise)).progress == stepwise.progress
 
 
+def test_an_answer_in_another_case_confirms_the_label(loans, found):
+    assert found.reviewed({0: f" {loans.y[0].upper()}"}).progress.n_wrong == 0
+
+
 def test_an_answer_may_be_unknown_or_a_new_class(loans, found):
     later = found.reviewed({0: None, 1: "withdrawn", 2: loans.y[2], 3: np.nan})
     assert later.corrected[:4].tolist() == [True, True, False, True]

@@ -10,6 +10,7 @@ from tabsift.labels.feedback import Answers
 from tabsift.runtime.errors import InputError, listing
 from tabsift.table import Table
 from tabsift.table.cells import category_text
+from tabsift.table.values.spellings import match_spellings
 
 
 def by_position(table: Table, answers: Any) -> dict[int, Any]:
@@ -43,10 +44,13 @@ def encode_answers(table: Table, answers: Mapping[int, Any]) -> tuple[Answers, l
     labels = table.schema.classes.tolist()
     code_of = {category_text(label): code for code, label in enumerate(labels)}
     code_of |= {label: code for code, label in enumerate(labels)}
+    # As in a review file, "Yes " confirms a row labelled "yes", and does not name a new class.
+    spelled = list(map(category_text, given))
+    meant = match_spellings(spelled, list(map(category_text, labels)), table.schema.conventions.keep_case)
     codes = np.array(
         [
-            -1 if label is None else code_of.get(label, code_of.get(category_text(label), -1))
-            for label in given
+            -1 if label is None else code_of.get(label, code_of.get(text, -1))
+            for label, text in zip(given, meant, strict=True)
         ]
     )
     return Answers(rows, codes != table.labels[rows], codes), given
