@@ -79,3 +79,7 @@ def test_copies_that_are_spread_over_all_groups_teach_nothing_about_each_other()
 def test_other_names_of_people_are_groups(name):
     people = X.assign(**{name: [f"p{n // 6}" for n in range(300)]})
     assert select(people, Y, "logistic").verdict.protocol.endswith(f"grouped by {name!r}")
+
+
+def test_two_groups_do_not_prove_that_the_columns_predict_nothing():
+    assert "too few to tell" in select(X, Y, "logistic", groups=np.arange(300) % 2).verdict.sentence

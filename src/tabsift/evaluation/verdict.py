@@ -154,6 +154,8 @@ class Verdict:
             return f"{opening} result hurts: {change}, so leave the table alone."
         if self.outcome == "helps":
             return f"{opening} result helps: {change}, and {guessing}."
+        if not self.predicts and self._leaves_open:
+            return f"{opening} held-out rows or groups are too few to tell: {change}, and {guessing}."
         if not self.predicts:
             return f"{opening} columns predict nothing that holds on new rows: {change}, and {guessing}."
         if not self.beats_guess:
@@ -165,6 +167,12 @@ class Verdict:
         if abs(gain.value) <= gain.margin:
             size = f"within chance (± {before.show(gain.margin).replace('%', ' points')})"
         return f"{opening} result ties with the untouched table: {change}, which is {size}."
+
+    @property
+    def _leaves_open(self) -> bool:
+        """Whether the interval reaches from a guess to a perfect model."""
+        scores = self.untouched["auc" if "auc" in self.untouched else "r2"]
+        return scores.value + scores.margin >= 1
 
     def __repr__(self) -> str:
         return self.sentence
