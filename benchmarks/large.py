@@ -1,8 +1,8 @@
 """`select` and `audit` on folders of Parquet files: peak memory, CPU time and quality.
 
-    python -m benchmarks.large FOLDER [--rows 2000000 20000000] [--commands audit select] [--cluster]
+    python -m benchmarks.large OUT [--rows 2000000 20000000] [--commands audit select] [--cluster]
 
-The tables are generated under FOLDER, where they are kept for the next run. 20 million rows take 0.5 GB.
+The tables are generated under OUT, where they are kept for the next run. 20 million rows take 0.5 GB.
 With --cluster, each command runs again on two Dask workers, of which one is killed during the work.
 """
 
