@@ -128,6 +128,6 @@ def test_percentages_print_as_such_in_every_command(run):
     Path("t.csv").write_text(Path("t.csv").read_text() + "0.5,72%,low\n")
     assert [column.is_percentage for column in read_source("t.csv").table.schema.columns] == [False, True]
     assert "x = 72%" in run("audit t.csv").stdout
-    assert "x > 13%" in run("rules t.csv --no-check").stdout
+    assert "x > 13%" in run("rules t.csv --method c45 --no-check").stdout
     run("select t.csv --method cnn --ignore plain --model m.json --no-check")
     assert new_cell("12%") == "12%"

@@ -36,6 +36,11 @@ def test_equal_rows_among_few_categories_are_no_copies(n_rows, n_columns, n_valu
     assert learn_table(X, rng.integers(0, 2, n_rows)).rows.copies is None
 
 
+def test_a_few_rows_pasted_many_times_are_copies():
+    X, y = measured(18)
+    assert len(set(learn_table(pd.concat([X] * 25), pd.concat([y] * 25)).rows.copies)) == 18
+
+
 def test_a_very_common_row_is_no_copy():
     X, y = measured(1000)
     X.iloc[:300] = [0.0, 0.0, "r"]

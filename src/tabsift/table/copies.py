@@ -21,7 +21,7 @@ _FALSE_DISCOVERIES = 0.1
 _PRIOR_ROWS = 4.0
 #: Where no column has this many values, rows that differ in one cell show how crowded the table is.
 _FEW_VALUES = 64
-#: A row this common, such as one of zeros, is a kind of case that new rows will repeat as well.
+#: A row this much commoner than most, such as one of zeros, is a kind of case that new rows will repeat as well.
 _COMMON_ROWS, _COMMON_SHARE = 20, 0.05
 
 
@@ -67,7 +67,7 @@ def _beyond_chance(cells: Floats, first: Ints) -> Mask:
     # A table pasted three times holds no more draws than the original.
     draws = counts / np.median(counts)
     by_chance = -np.expm1(-draws.sum() * _probabilities(columns, draws))
-    suspect = (counts > 1) & (counts < max(_COMMON_ROWS, _COMMON_SHARE * len(cells)))
+    suspect = (counts > 1) & ((draws < _COMMON_ROWS) | (counts < _COMMON_SHARE * len(cells)))
     suspect &= by_chance <= _FALSE_DISCOVERIES
     order = np.argsort(by_chance, kind="stable")
     expected, observed = np.cumsum(by_chance[order]), np.cumsum(suspect[order])
