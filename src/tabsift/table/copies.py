@@ -5,6 +5,7 @@ distinct row gets the number of equals that chance would give it, under a model 
 The rarest rows that have equals are copies, for as long as chance explains at most a tenth of them.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,8 @@ _FALSE_DISCOVERIES = 0.1
 _PRIOR_ROWS = 4.0
 #: Where no column has this many values, rows that differ in one cell show how crowded the table is.
 _FEW_VALUES = 64
+#: A column with so many values is a measurement, on which two rows agree only by luck.
+_MEASUREMENT_VALUES = 16
 #: A row this much commoner than most, such as one of zeros, is a kind of case that new rows will repeat as well.
 _COMMON_ROWS, _COMMON_SHARE = 20, 0.05
 
@@ -66,7 +69,9 @@ def _beyond_chance(cells: Floats, first: Ints) -> Mask:
         return np.zeros(len(cells), dtype=bool)
     # A table pasted three times holds no more draws than the original.
     draws = counts / np.median(counts)
-    by_chance = -np.expm1(-draws.sum() * _probabilities(columns, draws))
+    by_chance = -np.expm1(
+        -np.maximum(draws.sum() * _probabilities(columns, draws), _lucky_hits(columns, draws))
+    )
     suspect = (counts > 1) & ((draws < _COMMON_ROWS) | (counts < _COMMON_SHARE * len(cells)))
     suspect &= by_chance <= _FALSE_DISCOVERIES
     order = np.argsort(by_chance, kind="stable")
@@ -76,14 +81,30 @@ def _beyond_chance(cells: Floats, first: Ints) -> Mask:
     return (suspect & (by_chance <= by_chance[order][holds].max(initial=-1)))[which]
 
 
-def _near_misses(columns: list[Ints]) -> int:
-    """How many distinct rows differ from another in a single cell. Chance makes more of these than equals."""
+def _agreeing_but_for(columns: list[Ints], least_values: int = 0) -> Iterator[tuple[Ints, Ints]]:
+    """Each column of so many values, with numbers that rows share if they agree on all the other columns."""
     factors = np.random.default_rng(0).integers(2**63, size=len(columns))
     keys = sum(codes * factor for codes, factor in zip(columns, factors, strict=True))
-    near = np.zeros(len(columns[0]), dtype=bool)
     for codes, factor in zip(columns, factors, strict=True):
-        near |= pd.Index(keys - codes * factor).duplicated(keep=False)
-    return int(near.sum())
+        if codes.max() + 1 >= least_values:
+            yield codes, pd.factorize(keys - codes * factor)[0]
+
+
+def _near_misses(columns: list[Ints]) -> int:
+    """How many distinct rows differ from another in a single cell. Chance makes more of these than equals."""
+    return int(np.any([np.bincount(rest)[rest] > 1 for _, rest in _agreeing_but_for(columns)], axis=0).sum())
+
+
+def _lucky_hits(columns: list[Ints], draws: Floats) -> Floats:
+    """How many of the rows that miss each row by one measurement could be expected to match it instead."""
+    hits = np.zeros(len(draws))
+    for codes, rest in _agreeing_but_for(columns, _MEASUREMENT_VALUES):
+        hits = np.maximum(hits, _others_sharing(rest, draws) * _others_sharing(codes, draws) / draws.sum())
+    return hits
+
+
+def _others_sharing(codes: Ints, draws: Floats) -> Floats:
+    return np.bincount(codes, draws)[codes] - draws
 
 
 def _probabilities(columns: list[Ints], draws: Floats) -> Floats:
@@ -92,17 +113,13 @@ def _probabilities(columns: list[Ints], draws: Floats) -> Floats:
     It is a chain over the columns, those of few values first. Each link is the share of the value among the
     rows that agree so far, which allows for columns that depend on each other.
     """
-
-    def others_sharing(codes: Ints) -> Floats:
-        return np.bincount(codes, draws)[codes] - draws
-
     probabilities, prefixes = np.ones(len(draws)), np.zeros(len(draws), np.intp)
-    agreeing = others_sharing(prefixes)
+    agreeing = _others_sharing(prefixes, draws)
     for codes in columns:
-        share = np.maximum(others_sharing(codes), 0.5) / draws.sum()
+        share = np.maximum(_others_sharing(codes, draws), 0.5) / draws.sum()
         if agreeing.any():
             prefixes = pd.factorize(prefixes * (codes.max() + 1) + codes)[0]
-            before, agreeing = agreeing, others_sharing(prefixes)
+            before, agreeing = agreeing, _others_sharing(prefixes, draws)
             share = (agreeing + _PRIOR_ROWS * share) / (before + _PRIOR_ROWS)
         probabilities *= share
     return probabilities
