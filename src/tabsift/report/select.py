@@ -24,7 +24,7 @@ _MOST_CLASSES = 30
 
 _OUTCOMES = {
     "helps": "do better than the whole table",
-    "ties": "do as well as the whole table",
+    "ties": "tie with the whole table",
     "hurts": "do worse than the whole table",
 }
 _ONE_NN = (

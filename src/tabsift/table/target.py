@@ -14,11 +14,11 @@ def learn_target(
     series: pd.Series, task: Task | str | None = None, features: pd.DataFrame | None = None
 ) -> tuple[Target, Values]:
     """The target, and each row's label code or number. Without a `task`, it is inferred."""
-    name = str(series.name) if series.name not in (None, "") else "class"
+    name = str(series.name) if series.name not in (None, "") else ""
     if (infer_task(series, features) if task is None else as_task(task)) is Task.NUMBERS:
-        return Target(name, Task.NUMBERS), encode_numbers(series)
+        return Target(name or "target", Task.NUMBERS), encode_numbers(series)
     labels, classes = encode_labels(series)
-    return Target(name, Task.CLASSES, classes, declared_values(series)), labels
+    return Target(name or "class", Task.CLASSES, classes, declared_values(series)), labels
 
 
 def as_task(name: Task | str) -> Task:
