@@ -100,11 +100,7 @@ def _choose(
     if only != "columns":
         chosen, grown = fewest_rows(trials, narrowed, least, budget.rows, tolerance, context)
     chosen = chosen or on_all_rows(trials, narrowed)
-    # Columns alone have already had to stand up to the untouched table, so only a clear loss undoes them.
-    standard_errors = 2 if chosen is narrowed else 1
-    if trials.falls_short(
-        chosen, untouched, (tolerance or TOLERANCE) * (1 if only else 1.5), standard_errors
-    ):
+    if trials.falls_short(chosen, untouched, (tolerance or TOLERANCE) * (1 if only else 1.5)):
         if budget.allows(trials.table.everything):
             chosen = untouched
         else:

@@ -24,7 +24,7 @@ _PRIOR_ROWS = 4.0
 _FEW_VALUES = 64
 #: A column with so many values is a measurement, on which two rows agree only by luck.
 _MEASUREMENT_VALUES = 16
-#: A row this much commoner than most, such as one of zeros, is a kind of case that new rows will repeat as well.
+#: A row this much commoner than most, such as one of zeros, is a case that new rows will repeat too.
 _COMMON_ROWS, _COMMON_SHARE = 20, 0.05
 
 
