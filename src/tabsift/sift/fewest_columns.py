@@ -31,15 +31,10 @@ def fewest_columns(
         selections = [Selection(rows, np.sort(ranking.order[:width])) for rows, ranking in pairs]
         return trials.run(Size(table.n_rows if is_whole else n_rows, width), selections)
 
-    def share_dropped(width: int) -> float:
-        return float(np.mean([ranking.share_beyond(width) for ranking in rankings]))
-
     def drops_little(width: int) -> bool:
-        return share_dropped(width) <= tolerance
+        return bool(np.mean([ranking.share_beyond(width) for ranking in rankings]) <= tolerance)
 
     def will_do(trial: Trial) -> bool:
-        if not share_dropped(trial.size.columns):
-            return not trials.falls_short(trial, widest, tolerance, standard_errors=2)
         if drops_little(trial.size.columns):
             return trials.may_hold_up(trial, widest, tolerance)
         return trials.holds_up(trial, widest, tolerance)
