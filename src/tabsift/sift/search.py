@@ -91,6 +91,8 @@ def _choose(
 ) -> tuple[Trial, list[Trial]]:
     """The trial to keep, and all that were weighed, from the smallest up."""
     untouched, least = trials.untouched, _FEWEST_ROWS if tolerance is None else 1
+    if tolerance is None and only is None and trials.table.n_rows < 2 * least:
+        trials.allowed_fall = 0.0  # No row can go, and a few columns of so small a table are worth no risk.
     tolerance = trials.default_tolerance(only == "columns") if tolerance is None else tolerance
     narrowed, tried = untouched, [untouched]
     if rankings:

@@ -51,6 +51,8 @@ class Trials:
     ----------
     untouched
         The trial of all rows and columns or, for a slow learner, of a sample of the rows.
+    allowed_fall
+        How far the second metric that is watched may fall.
     keeps_sizes
         Whether a fold keeps as many rows as the result will, and not the same share of its own.
     """
@@ -68,7 +70,7 @@ class Trials:
 
         self.pools: Sequence[Pool]
         self.pools, self._tests, self._raw_tests = zip(*folds.map(prepare, context), strict=True)
-        self._watched, self._allowed_fall = _WATCHED.get(self.metric.name, ("", 0.0))
+        self._watched, self.allowed_fall = _WATCHED.get(self.metric.name, ("", 0.0))
         self._guess = self.metric.measure(self._truth, guess(folds, self.metric))
         self.most_rows = most_training_rows(yardstick.learner)
         self.is_sampled = any(pool.table.n_rows > self.most_rows for pool in self.pools)
@@ -145,7 +147,7 @@ class Trials:
         checks = [(self.gain(trial, against), tolerance * loss)]
         if trial.watched and against.watched:
             checks.append(
-                (trial.watched - against.watched, self._allowed_fall * max(1, tolerance / TOLERANCE))
+                (trial.watched - against.watched, self.allowed_fall * max(1, tolerance / TOLERANCE))
             )
         return checks
 
