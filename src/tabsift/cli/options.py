@@ -41,11 +41,6 @@ def output_path(name: str, help: str, metavar: str = "FILE") -> Any:
     return click.option(name, type=click.Path(dir_okay=False, path_type=Path), metavar=metavar, help=help)
 
 
-def for_classifier(name: str, help: str) -> Any:
-    """The option ``--for``, which reaches the command as `name`."""
-    return click.option("--for", name, type=CLASSIFIERS, default="1nn", show_default=True, help=help)
-
-
 def metric(default: str) -> Any:
     """The option ``--metric``."""
     return click.option(

@@ -140,10 +140,11 @@ def guess(folds: Folds, metric: Metric) -> Predictions:
         if table.rows.weights is not None and table.rows.weights[train_rows].any():
             weights = table.rows.weights[train_rows]
         if table.is_numeric:
-            middle = np.quantile(y, 0.5, weights=weights, method="inverted_cdf")
-            parts.append(
-                Predictions(np.full(n_rows, middle if metric.name == "mae" else np.average(y, 0, weights)))
-            )
+            if metric.name == "mae":
+                middle = np.quantile(y, 0.5, weights=weights, method="inverted_cdf")
+            else:
+                middle = np.average(y, weights=weights)
+            parts.append(Predictions(np.full(n_rows, middle)))
             continue
         # Half a row more of each class, or one that training lacks would make the guess easy to beat.
         shares = np.bincount(y, weights / weights.mean(), table.n_classes) + 0.5
