@@ -10,13 +10,14 @@ import os
 import statistics
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import tabsift
-from benchmarks.common import for_peers, path_of, print_table, timed
+from benchmarks.common import find, for_peers, path_of, print_table, timed
 from benchmarks.processes import TABSIFT, in_own_process, run_command
 
 SEED, FRESH_ROWS = 4409, 50_000
@@ -117,9 +118,15 @@ def start():
 
 
 def compiling():
-    with tempfile.TemporaryDirectory() as empty:
-        run = succeed(*TABSIFT, "select", path_of("credit-a"), env=os.environ | {"NUMBA_CACHE_DIR": empty})
-    yield "The first `select`, which compiles", f"{run.seconds:.1f} s"
+    """A run with an empty cache of compiled code, against the quicker of the next two."""
+    with tempfile.TemporaryDirectory() as folder:
+        telco = Path(folder, "telco_churn.csv")
+        pd.read_parquet(find("telco_churn.parquet")).to_csv(telco, index=False)
+        for path, command in product((telco, path_of("credit-a")), ("select", "audit", "rules")):
+            env = os.environ | {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
+            first, *later = (succeed(*TABSIFT, command, path, env=env).seconds for _ in range(3))
+            measured = f"{first:.1f} s against {min(later):.1f} s: {first / min(later):.1f}×"
+            yield f"`tabsift {command} {path.name}`, a first run against a later one", measured
 
 
 PARTS = {"million": million, "sift": sift, "start": start, "compile": compiling}

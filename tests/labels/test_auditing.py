@@ -92,6 +92,18 @@ def test_any_rows_have_reasons_whichever_others_are_asked(loans, monkeypatch):
     assert found.reasons([]) == []
 
 
+@pytest.mark.parametrize(("seed", "n_groups"), [(0, 60), (1, 9), (2, 2)])
+def test_few_rows_get_the_similar_rows_that_a_search_finds(seed, n_groups, monkeypatch):
+    X, y = awkward_frame(seed)
+    X["skewed"] = np.exp(3 * X["size"])
+    # With two groups, the larger has only three rows outside it.
+    found = audit(X, y, groups=np.minimum(np.arange(60) // 3, n_groups - 1))
+    measured = found.reasons(np.arange(60))
+    monkeypatch.setattr(reasons, "_MOST_MEASURED_PAIRS", 0)
+    assert found.reasons(np.arange(60)) == measured
+    assert len(measured[-1].similar) == (3 if n_groups == 2 else 5)
+
+
 LEAKS = {
     "copy": lambda y, rng: y,
     "recoded": lambda y, rng: y.map({"approve": 3, "review": 1, "decline": 2}),

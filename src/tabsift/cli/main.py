@@ -1,5 +1,6 @@
 """The ``tabsift`` command: finds the subcommand, and turns errors into messages."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -57,6 +58,8 @@ def main() -> None:
 
 def run() -> None:
     """Run, then leave at once: unloading libraries, or waiting on a kernel, only costs time."""
+    # A full collection walks all that the libraries and the compiler hold, and frees next to nothing.
+    gc.set_threshold(*gc.get_threshold()[:2], 1_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

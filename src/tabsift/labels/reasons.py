@@ -1,6 +1,7 @@
 """Why a label is doubted, in the user's own names and values."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tabsift.labels.distinct import distinct_rows
 from tabsift.labels.members.bayes import histograms, log_likelihoods
 from tabsift.labels.members.bins import ByteCodes
-from tabsift.neighbors import Neighbors
+from tabsift.neighbors import Metric, Neighbors
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import listing
@@ -23,6 +24,8 @@ _MOST_COLUMNS = 30
 _SIMILAR_ROWS = 5
 _MOST_CLUES = 3
 _LEAST_RATIO = 1.5
+#: Up to so many pairs of rows, measuring them all is as quick as a search, and far quicker to compile.
+_MOST_MEASURED_PAIRS = 1 << 20
 
 
 class SimilarRow(NamedTuple):
@@ -101,16 +104,38 @@ class SimilarRows:
         # Five copies of one row would pass for five witnesses.
         distinct = table.rows.fair(np.arange(table.n_rows)[distinct_rows(table)[0]])
         self.rows = distinct[stratified_sample(table.strata[distinct], MOST_ROWS, np.random.default_rng(0))]
-        self._table, known = table, table.take(self.rows, self.columns)
+        self._table, self._known = table, spaced(table.take(self.rows, self.columns))
         self._units = np.arange(table.n_rows) if table.rows.units is None else table.rows.units
-        weights = importance[self.columns] / _spreads(spaced(known))
-        self._neighbors = Neighbors(known, weights / weights.max(), groups=self._units[self.rows])
+        weights = importance[self.columns] / _spreads(self._known)
+        self._weights = weights / weights.max()
 
     def nearest(self, rows: Ints, context: Context) -> Ints:
         """For each row, the five nearest outside its unit, and -1 where there are too few."""
-        asked = self._table.take(rows, self.columns)
-        found = self._neighbors.nearest(asked, _SIMILAR_ROWS, context, excluding=self._units[rows]).rows
+        asked, units = spaced(self._table.take(rows, self.columns)), self._units[rows]
+        if len(rows) * len(self.rows) <= _MOST_MEASURED_PAIRS:
+            metric = Metric.of(self._known.schema, self._weights)
+            squared = metric.squared_distances(asked.cells, self._known.cells)
+            squared[units[:, None] == self._units[self.rows]] = np.inf
+            return take_nearest(squared, self.rows)
+        found = self._neighbors.nearest(asked, _SIMILAR_ROWS, context, excluding=units).rows
         return np.where(found < 0, -1, self.rows[found])
+
+    @cached_property
+    def _neighbors(self) -> Neighbors:
+        return Neighbors(self._known, self._weights, groups=self._units[self.rows])
+
+
+def take_nearest(distances: Floats, candidates: Ints) -> Ints:
+    """Each line's five nearest `candidates`, the earlier of equals first, and -1 for an infinite distance.
+
+    It overwrites the `distances`.
+    """
+    lines, found = np.arange(len(distances)), []
+    for _ in range(_SIMILAR_ROWS):
+        best = distances.argmin(axis=1)
+        found.append(np.where(distances[lines, best] < np.inf, candidates[best], -1))
+        distances[lines, best] = np.inf
+    return np.column_stack(found)
 
 
 class Explainer:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tabsift.labels.reasons import MOST_ROWS, Clue, Explainer, Reason, SimilarRow
+from tabsift.labels.reasons import MOST_ROWS, Clue, Explainer, Reason, SimilarRow, take_nearest
 from tabsift.learners.terms import split_words
 from tabsift.learners.text import TextEncoder
 from tabsift.runtime.arrays import Floats, Ints, Values
@@ -20,7 +20,7 @@ from tabsift.table.text import UNSPACED
 
 #: A text column with a smaller share of the importance goes unquoted, and so do the plain columns.
 LEAST_IMPORTANCE = 0.15
-_SIMILAR_TEXTS, _MOST_WORDS, _QUOTED_CHARACTERS = 5, 3, 80
+_MOST_WORDS, _QUOTED_CHARACTERS = 3, 80
 _LEAST_RATIO, _LEAST_TEXTS = 2.0, 2
 _COMPARED_AT_ONCE = 256
 
@@ -94,7 +94,7 @@ class SimilarTexts:
 
     def nearest(self, rows: Ints, context: Context) -> Ints:
         """Rows by five, nearest first, and -1 where no more texts share a term."""
-        asked, count = self._encoder.transform(self.texts[rows]), min(_SIMILAR_TEXTS, len(self._rows))
+        asked = self._encoder.transform(self.texts[rows])
 
         def search(part: slice) -> Ints:
             cosines = (asked[part] @ self._by_term).toarray()
@@ -103,12 +103,7 @@ class SimilarTexts:
                     np.abs(self._levels[rows[part], None] - self._levels[self._rows])
                 )
             cosines[self._units[rows[part], None] == self._units[self._rows]] = 0
-            each, found = np.arange(len(cosines)), []
-            for _ in range(count):
-                best = cosines.argmax(axis=1)
-                found.append(np.where(cosines[each, best] > 0, self._rows[best], -1))
-                cosines[each, best] = 0
-            return np.column_stack(found)
+            return take_nearest(np.where(cosines > 0, -cosines, np.inf), self._rows)
 
         return np.concatenate(context.map(search, blocks(len(rows), _COMPARED_AT_ONCE)))
 
@@ -133,7 +128,8 @@ class TextExplainer:
     def explain(self, rows: Ints, rivals: Ints, context: Context) -> list[Reason]:
         table, names = self._table, [category_text(label) for label in self._table.schema.classes]
         plain = self._cells.explain(rows, rivals, context) if self._cells else None
-        nearest, reasons = self._similar.nearest(rows, context), []
+        nearest = self._similar.nearest(rows, context)
+        reasons: list[Reason] = []
         for index, words in enumerate(self._telling_words(rows, rivals)):
             similar = nearest[index][nearest[index] >= 0]
             reasons.append(
@@ -149,7 +145,7 @@ class TextExplainer:
                     len(words),
                 )
             )
-        return list(reasons)
+        return reasons
 
     def _telling_words(self, rows: Ints, rivals: Ints) -> list[tuple[Clue, ...]]:
         """Each row's words that texts of the rival class have far more often than others of its own do."""

@@ -1,6 +1,6 @@
 """Grow and ask classification trees on byte codes."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,18 +52,17 @@ class Scratch(NamedTuple):
 @inlined
 def _draw(state: int, below: int) -> tuple[int, int]:
     """The next state of a 48-bit linear congruential generator, and a number under `below`."""
-    state = ((state & 0xFFFFFF) * 0x5DEECE66D + (((state >> 24) * 0xECE66D & 0xFFFFFF) << 24) + 11) & (
-        2**48 - 1
-    )
+    low, high = state & 0xFFFFFF, state >> 24  # Multiplied by halves, which cannot overflow.
+    state = (low * 0x5DEECE66D + ((high * 0xECE66D & 0xFFFFFF) << 24) + 11) & (2**48 - 1)
     return state, ((state >> 18) * below) >> 30
 
 
-@kernel
+@inlined
 def _best_cut(
     labels: Ints,
-    start: Any,
-    stop: Any,
-    n_present: Any,
+    start: int,
+    stop: int,
+    n_present: int,
     is_category: bool,
     growth: Growth,
     draw: int,
@@ -73,10 +72,11 @@ def _best_cut(
     codes, counts, totals, present, running = work.codes, work.counts, work.totals, work.present, work.running
     low, high = 255, 0
     for i in range(start, stop):
-        low, high = min(low, codes[i]), max(high, codes[i])
+        code = np.int64(codes[np.uint64(i)])  # Numba compiles `min` and `max` anew for each list of types.
+        low, high = min(low, code), max(high, code)
     if low == high:
         return 0.0, 0, 0
-    n_buckets = min(BUCKETS, stop - start, high - low + 1)
+    n_buckets = min(min(BUCKETS, stop - start), high - low + 1)
     if is_category:  # Try the categories near a random row's; the last bucket takes the rest.
         n_buckets = min(BUCKETS - 1, high - low + 1)
         width, origin = 1, codes[start + draw % (stop - start)]
@@ -102,7 +102,8 @@ def _best_cut(
             running[k] = count
             inside += count
             inside_squares += count * count
-            outside_squares += (totals[present[k]] - count) ** 2
+            rest = totals[present[k]] - count
+            outside_squares += rest * rest
         outside = stop - start - inside
         if min(inside, outside) >= growth.least_leaf:
             purity = (inside_squares * outside + outside_squares * inside) / (inside * outside)
@@ -134,7 +135,7 @@ def grow(
     node, n_nodes, n_votes = 0, 1, 0
     while node < n_nodes:
         start, stop = np.int64(votes[node, 0]), np.int64(votes[node, 1])
-        n_present, squares = np.int64(0), 0  # A literal would compile `_best_cut` twice.
+        n_present, squares = 0, 0
         for i in range(start, stop):
             label = labels[i]
             present[n_present] = label

@@ -80,16 +80,15 @@ def _train(data: tuple[Floats, Ints, int], job: tuple[Ints, int]) -> _Layers:
     inner = rng.normal(0, 0.5, (_HIDDEN, points.shape[1])).astype(np.float32)
     layers = _Layers(inner, np.zeros((n_classes, _HIDDEN), np.float32))
     moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
-    for step, batch in enumerate(
-        np.resize(rng.permutation(rows), (n_steps, min(_BATCH, 1 + len(rows) // 4)))
-    ):
+    batches = np.resize(rng.permutation(rows), (n_steps, min(_BATCH, 1 + len(rows) // 4)))
+    for step, batch in enumerate(batches):
         inputs = points.take(batch, axis=0)
         hidden, shares = layers.forward(inputs)
         _, errors = corrected_loss(shares, labels[batch] == np.arange(n_classes)[:, None])
         back = layers.outer.T @ errors
         gate(back, hidden)
-        rate = _RATE * min((step + 1) / 20, 1 - step / n_steps)
+        rate, renewal = _RATE * min((step + 1) / 20, 1 - step / n_steps), max(0.01, 1 / (step + 1))
         gradients = (back @ inputs, errors @ hidden.T)
         for layer, gradient, running in zip(layers, gradients, moments, strict=True):
-            adamw_step(layer, gradient, running, step, rate, decay)
+            adamw_step(layer, gradient, running, renewal, rate, decay)
     return layers

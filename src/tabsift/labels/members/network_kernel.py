@@ -10,7 +10,7 @@ from tabsift.runtime.jit import kernel
 def rectify(hidden: Floats) -> None:
     for unit in range(hidden.shape[0]):
         for row in range(hidden.shape[1]):
-            hidden[unit, row] = max(hidden[unit, row], np.float32(0))
+            hidden[unit, row] = hidden[unit, row] if hidden[unit, row] > 0 else np.float32(0)
 
 
 @kernel
@@ -23,15 +23,16 @@ def gate(values: Floats, hidden: Floats) -> None:
 
 @kernel
 def adamw_step(
-    layer: Floats, gradient: Floats, moments: Floats, step: int, rate: float, decay: float
+    layer: Floats, gradient: Floats, moments: Floats, renewal: float, rate: float, decay: float
 ) -> None:
-    """Move the weights. `moments` holds the running means of the gradient and of its square."""
-    renewal = max(0.01, 1 / (step + 1))
+    """Move the weights. `moments` holds the running means of the gradient and of its square.
+
+    `renewal` is this step's share in the second of those means.
+    """
     for i in range(layer.shape[0]):
         for j in range(layer.shape[1]):
-            slope = (
-                gradient[i, j] + 1e-10
-            )  # Keeps idle weights' moments from becoming denormal, which is slow.
+            # The small term keeps idle weights' moments from becoming denormal, which is slow.
+            slope = gradient[i, j] + 1e-10
             moments[0, i, j] += 0.1 * (slope - moments[0, i, j])
             moments[1, i, j] += renewal * (slope * slope - moments[1, i, j])
             layer[i, j] -= rate * (
