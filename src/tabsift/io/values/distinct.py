@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tabsift.io.grid import Cells
@@ -27,15 +28,8 @@ class Distinct:
 
     @classmethod
     def of(cls, column: Cells) -> Distinct:
-        text = column.text
-        if not column.declared and _never_repeats(text):  # Then looking for repeats is all cost.
-            codes, spellings = np.arange(len(text)), pc.utf8_trim_whitespace(text)
-        else:
-            encoded = text.dictionary_encode()
-            codes, spellings = np.asarray(encoded.indices, dtype=np.intp), encoded.dictionary
-            if not column.declared and not spellings.equals(trimmed := pc.utf8_trim_whitespace(spellings)):
-                encoded = trimmed.dictionary_encode()
-                codes, spellings = np.asarray(encoded.indices, dtype=np.intp)[codes], encoded.dictionary
+        is_coded = column.declared and pa.types.is_dictionary(column.stored.type)
+        spellings, codes = _recoded(column.stored) if is_coded else _coded(column.text, not column.declared)
         if column.stored.null_count:
             is_null = np.asarray(column.stored.is_null())
             return cls(
@@ -44,6 +38,27 @@ class Distinct:
                 np.bincount(codes[~is_null], minlength=len(spellings)),
             )
         return cls(spellings, codes, np.bincount(codes, minlength=len(spellings)))
+
+
+def _coded(text: Any, trims: bool) -> tuple[Any, Ints]:
+    if trims and _never_repeats(text):  # Then looking for repeats is all cost.
+        return pc.utf8_trim_whitespace(text), np.arange(len(text))
+    spellings, codes = _encoded(text)
+    if trims and not spellings.equals(trimmed := pc.utf8_trim_whitespace(spellings)):
+        spellings, merged = _encoded(trimmed)
+        codes = merged[codes]
+    return spellings, codes
+
+
+def _recoded(stored: Any) -> tuple[Any, Ints]:
+    """The entries that a dictionary column uses, without spelling out each of its cells."""
+    used, codes = _encoded(stored.indices)
+    return Cells("", stored.dictionary.take(used)).text, codes
+
+
+def _encoded(values: Any) -> tuple[Any, Ints]:
+    encoded = values.dictionary_encode(null_encoding="encode")
+    return encoded.dictionary, np.asarray(encoded.indices, dtype=np.intp)
 
 
 def _never_repeats(text: Any) -> bool:
