@@ -127,3 +127,11 @@ def test_sketches_change_nothing(seed):
     queries.cells[:20, 6] = np.nan
     queries.cells[20:40, 6] = 40 * rng.standard_normal(20)
     assert_exact(stored, queries, rng.integers(1, 4, 7) / 3 if seed else None, 3)
+
+
+def test_findings_are_those_of_the_latest_fit():
+    X, y, *_ = make_loans(300)
+    model = KNNClassifier().fit(X.assign(outcome=y), y)
+    assert [found.columns for found in model.findings_ if found.kind == "leak"] == [("outcome",)]
+    assert [found.kind for found in model.fit(X, y).findings_] == ["reading"]
+    assert not hasattr(KNNClassifier(), "findings_")

@@ -14,7 +14,7 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.findings import Finding
 from tabsift.table import Roles, Schema, Table, Task, encode_table, learn_table
-from tabsift.table.findings import label_findings, reading_findings
+from tabsift.table.findings import table_findings
 from tabsift.table.frames import as_pandas, is_frame
 from tabsift.table.roles import NO_ROLES
 
@@ -69,16 +69,20 @@ class TableEstimator(BaseEstimator):
     def _begin_fit(
         self, X: Any, y: Any, client: Any = None, roles: Roles = NO_ROLES
     ) -> tuple[Table, Context]:
+        table, context = self._read_training(X, y, roles), self._context(client)
+        context.report(*table_findings(table))
+        self.schema_, self.findings_ = table.schema, context.findings
+        return table, context
+
+    def _read_training(self, X: Any, y: Any, roles: Roles = NO_ROLES) -> Table:
+        """`read`, with scikit-learn's checks and its record of the columns."""
         self.check_parameters()
         table = self.read(X, y, roles)
         if not is_frame(y) and np.ndim(np.asarray(y) if not hasattr(y, "ndim") else y) == 2:
             message = "A column-vector y was passed when a 1d array was expected."
-            warnings.warn(message, DataConversionWarning, stacklevel=3)
+            warnings.warn(message, DataConversionWarning, stacklevel=4)
         self._match_columns(X, reset=True)
-        context = self._context(client)
-        context.report(*reading_findings(table), *label_findings(table))
-        self.schema_, self.findings_ = table.schema, context.findings
-        return table, context
+        return table
 
     def _encode(self, X: Any, columns: Ints | None = None) -> Table:
         """New rows under the fitted schema, or only these of its features.

@@ -1,7 +1,8 @@
 """Nearest-neighbour classification of raw tables."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -12,7 +13,9 @@ from tabsift.neighbors.search import Nearest, Neighbors, vote
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, suggestion
+from tabsift.runtime.findings import Finding
 from tabsift.table import Schema, Table
+from tabsift.table.findings import table_findings
 
 _TIE_MARGIN = 1e-9
 
@@ -50,6 +53,17 @@ class KNNClassifier(TableClassifier):
         self.n_neighbors = n_neighbors
         self.column_weights = column_weights
         self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Store the rows of a raw table, and their labels."""
+        self.learn(self._read_training(X, y), self._context())
+        del self.findings_
+        return self
+
+    @cached_property
+    def findings_(self) -> list[Finding]:  # type: ignore[override]
+        """Sought when first read, since the table is kept and looking for leaks can outlast a search."""
+        return table_findings(self.table_)
 
     def _learn(self, table: Table, context: Context) -> None:
         self.table_ = table

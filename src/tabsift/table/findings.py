@@ -11,6 +11,11 @@ from tabsift.table.schema import Kind
 from tabsift.table.table import Table
 
 
+def table_findings(table: Table) -> list[Finding]:
+    """All that a fitted estimator says of its training table."""
+    return reading_findings(table) + label_findings(table)
+
+
 def reading_findings(table: Table) -> list[Finding]:
     """What was inferred on the way in: the columns set aside, the group and the copies."""
     found = []
