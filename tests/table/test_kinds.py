@@ -8,6 +8,7 @@ import pytest
 
 from tabsift import InputError, KNNClassifier, audit, make_loans
 from tabsift.table import Kind, encode_table, learn_table
+from tabsift.table.given import Given
 from tabsift.table.kinds import infer_kind
 
 RNG = np.random.default_rng(0)
@@ -31,7 +32,7 @@ Y = [0, 1] * 50
     ],
 )
 def test_kind_of_a_doubtful_column(name, values, kind):
-    assert infer_kind(name, pd.Series(values)) is kind
+    assert infer_kind(Given.of(name, pd.Series(values))) is kind
 
 
 @pytest.mark.parametrize(

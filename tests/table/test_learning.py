@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -127,3 +129,48 @@ def test_long_codes_that_a_gap_has_made_floats_are_still_found():
     schema = learn_table(pd.DataFrame({"code": pd.Categorical(codes * 2)}), list("abab")).schema
     cells = encode_table(schema, pd.DataFrame({"code": [float(codes[1]), np.nan]})).cells
     np.testing.assert_array_equal(cells[:, 0], [1, np.nan])
+
+
+def numeric_frame(seed):
+    """Counts, counters, constants, long codes and heavy tails, in several types and with gaps."""
+    rng, n = np.random.default_rng(seed), 120
+    columns = {
+        "fractions": rng.random(n).astype(np.float32),
+        "late_fraction": np.append(np.arange(n - 1), 0.5),
+        "counts": rng.integers(0, 40, n).astype(np.uint8),
+        "visit_id": rng.integers(0, 10**6, n),
+        "counter": rng.permutation(n),
+        "long_codes": rng.integers(1, 4, n) + 2**60,
+        "constant": np.full(n, 0.5),
+        "empty": np.full(n, np.nan),
+        "tail": np.exp(4 * rng.normal(size=n)),
+    }
+    gappy = {f"gappy_{name}": np.where(rng.random(n) < 0.3, np.nan, v) for name, v in columns.items()}
+    return pd.DataFrame(columns | gappy), np.arange(n) % 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("cells_at_once", [1, 500, 10**6])
+def test_blocks_of_numbers_are_learned_as_single_columns_are(seed, cells_at_once, monkeypatch):
+    X, y = numeric_frame(seed)
+    nullable = X.astype({name: dtype.name.title().replace("Ui", "UI") for name, dtype in X.dtypes.items()})
+    expected = learn_table(nullable, y)  # These types take no shortcut.
+    monkeypatch.setattr("tabsift.table.given._CELLS_AT_ONCE", cells_at_once)
+    table = learn_table(X, y)
+    assert (table.schema.columns, table.schema.set_aside) == (
+        expected.schema.columns,
+        expected.schema.set_aside,
+    )
+    np.testing.assert_array_equal(table.cells, expected.cells)
+    np.testing.assert_array_equal(encode_table(table.schema, X).cells, expected.cells)
+    for column, cells in zip(table.schema.columns, table.cells.T, strict=True):
+        assert column.is_category or (column.low, column.high) == (np.nanmin(cells), np.nanmax(cells))
+    assert {column.name for column in table.schema.columns if column.stretch} == {"tail", "gappy_tail"}
+
+
+def test_equal_rows_are_sought_again_only_when_the_cells_change():
+    table = learn_table([[1.5, 1], [2.5, 2], [1.5, 1], [2.5, 3]], [0, 1, 1, 0])
+    assert table.first_equal.tolist() == [0, 1, 0, 3]
+    assert table.relabelled([0, 0, 1, 1]).first_equal is table.first_equal
+    assert table.take(columns=[0]).first_equal.tolist() == [0, 1, 0, 1]
+    assert replace(table, cells=np.arange(8.0).reshape(4, 2)).first_equal is None

@@ -12,6 +12,8 @@ from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Column
 from tabsift.table.leaks.confusion import Outcomes
 
+NO_PAIRS = np.empty((0, 2), np.intp)
+
 
 class Agreement(NamedTuple):
     """Cohen's kappa or a correlation between pairs of rows: 0 by chance, and 1 if they always agree."""
@@ -36,8 +38,8 @@ def pairs_within(codes: Ints) -> Ints:
     return np.column_stack([order[:-1], order[1:]])[np.diff(codes[order]) == 0]
 
 
-def joined(n_rows: int, pairs: Ints, *codes: Ints | None) -> Ints:
-    """A number for each row, shared by the rows that the pairs or equal codes link."""
+def linked(n_rows: int, *codes: Ints | None, pairs: Ints = NO_PAIRS) -> Ints:
+    """A number for each row, shared by the rows that equal codes or the pairs link."""
     left, right = np.vstack([pairs, *(pairs_within(given) for given in codes if given is not None)]).T
     return connected_components(coo_array((np.ones(len(left)), (left, right)), (n_rows, n_rows)), False)[1]
 

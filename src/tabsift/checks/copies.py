@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabsift.checks.association import joined
+from tabsift.checks.association import linked
 from tabsift.checks.near_copies import near_copies
 from tabsift.checks.probe import Probe, with_units
 from tabsift.runtime.arrays import Ints
@@ -35,7 +35,7 @@ def check_copies(table: Table, honest: Table, probe: Probe) -> tuple[list[Findin
             )
         )
     pairs = np.vstack(near_copies(table))
-    sets = joined(table.n_rows, pairs, exact)
+    sets = linked(table.n_rows, exact, pairs=pairs)
     if len(pairs):
         rows, (one, other) = np.unique(pairs), pairs[0]
         left, right = table.cells[pairs[:1_000].T]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tabsift.checks.association import Agreement, agreement, joined, pairs_within
+from tabsift.checks.association import Agreement, agreement, linked, pairs_within
 from tabsift.checks.probe import Probe, usual_metric, with_units
 from tabsift.evaluation import Truth
 from tabsift.learners import Predictions
@@ -20,7 +20,6 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import listing
 from tabsift.runtime.findings import Finding
 from tabsift.table import Table
-from tabsift.table.copies import first_equal
 from tabsift.table.leaks.confusion import Outcomes
 
 _MOST_ROWS, _MOST_PAIRED_COLUMNS, _MOST_TRAITS = 30_000, 30, 200
@@ -87,9 +86,9 @@ def group_codes(keys: pd.DataFrame) -> Ints:
 
 def _hidden(table: Table, keys: pd.DataFrame, copies: Ints, probe: Probe) -> tuple[Grouping, str] | None:
     # Equal rows agree in every column, and would make any column look like a group.
-    alone = joined(table.n_rows, np.empty((0, 2), np.intp), copies, first_equal(table.cells))
+    alone = linked(table.n_rows, copies, table.first_equal)
     if alone.max() < table.n_rows / 2:  # Where most rows have near copies, those may be the groups.
-        alone = joined(table.n_rows, np.empty((0, 2), np.intp), first_equal(table.cells))
+        alone = linked(table.n_rows, table.first_equal)
     distinct = probe.rng.permutation(np.unique(alone, return_index=True)[1])
     rows = distinct[:_MOST_ROWS]
     found = None

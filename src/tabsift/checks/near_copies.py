@@ -12,9 +12,10 @@ import pandas as pd
 from pandas.util import hash_array
 from scipy.spatial import KDTree
 
+from tabsift.checks.association import NO_PAIRS
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.table import Kind, Table
-from tabsift.table.copies import first_equal
+from tabsift.table.equal_rows import cell_hashes
 
 _FALSE_DISCOVERIES = 0.1
 _FEWEST_PAIRS = 5
@@ -37,18 +38,18 @@ class NearCopies(NamedTuple):
 
 
 def near_copies(table: Table) -> NearCopies:
-    first, none = first_equal(table.cells), np.empty((0, 2), np.intp)
+    first = table.first_equal
     distinct = np.arange(table.n_rows) if first is None else np.unique(first)
     if len(distinct) <= _NEIGHBOURS:
-        return NearCopies(none, none)
+        return NearCopies(NO_PAIRS, NO_PAIRS)
     table = table.take(distinct)
     y = pd.Series(table.y)
     targets = (y.rank(pct=True) if table.is_numeric else y.where(y >= 0)).to_numpy(float)
 
     def gathered(sets: Iterator[Ints]) -> Ints:
-        pairs = np.vstack([none, *(pairs for pairs in sets if _share_targets(targets, pairs))])
+        pairs = np.vstack([NO_PAIRS, *(pairs for pairs in sets if _share_targets(targets, pairs))])
         pairs = np.unique(np.sort(distinct[pairs], axis=1), axis=0)
-        return pairs if len(pairs) >= _FEWEST_PAIRS else none
+        return pairs if len(pairs) >= _FEWEST_PAIRS else NO_PAIRS
 
     return NearCopies(gathered(_nudged(table)), gathered(_edited(table.cells)))
 
@@ -136,5 +137,4 @@ def _largest_block(sizes: Ints, agreeing: Ints, collision: float) -> int:
 
 
 def _hashed(cells: Floats, index: int) -> Values:
-    bits = np.nan_to_num(cells[:, index] + 0.0, nan=np.inf).view(np.uint64)
-    return hash_array(hash_array(bits, categorize=False) + np.uint64(index), categorize=False)
+    return hash_array(cell_hashes(cells[:, index]) + np.uint64(index), categorize=False)

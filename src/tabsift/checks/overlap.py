@@ -10,8 +10,7 @@ from tabsift.runtime.arrays import Ints, Mask
 from tabsift.runtime.errors import counted
 from tabsift.runtime.findings import Finding
 from tabsift.table import Table
-from tabsift.table.copies import first_equal, with_copies
-from tabsift.table.rows import RowInfo
+from tabsift.table.copies import find_copies
 
 #: Near copies come in clusters, which the test does not allow for, so they need more evidence.
 _MOST_P, _MOST_P_OF_NEAR_COPIES = 1e-3, 1e-7
@@ -21,8 +20,7 @@ _MANY = 0.01
 def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = True) -> list[Finding]:
     """Without `copies`, equal rows are separate cases, and count only if the test table has too many."""
     both, n_train = tables.stacked, tables.train.n_rows
-    first = first_equal(both.cells)
-    first = np.arange(both.n_rows) if first is None else first
+    first = np.arange(both.n_rows) if both.first_equal is None else both.first_equal
     findings, reported = [], np.zeros(tables.test.n_rows, bool)
 
     def add(seen: Mask, partners: Ints, what: str, advice: str, columns: tuple[str, ...] = ()) -> None:
@@ -49,7 +47,7 @@ def check_overlap(tables: TwoTables, grouping: Grouping | None, copies: bool = T
     equal = first[n_train:] < n_train
     if _excess_p(equal, np.bincount(first[:n_train])[first[:n_train]] > 1) > _MOST_P:
         # No more than among the training rows, so those that are equal by chance are fair.
-        found = with_copies(RowInfo(first), both.cells).copies if copies and equal.any() else None
+        found = find_copies(both) if copies and equal.any() else None
         equal &= found is not None and found[n_train:] < n_train
     add(equal, first[n_train:], "can be found in the training table", drop)
 

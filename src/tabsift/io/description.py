@@ -14,7 +14,8 @@ from tabsift.io.sampled.sampling import plain_reading
 from tabsift.io.source import Source
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table import Column, Kind
-from tabsift.table.learning import infer_kinds
+from tabsift.table.given import Given
+from tabsift.table.learning import column_kinds
 from tabsift.table.schema import Notation
 
 _REASONS = {
@@ -41,7 +42,7 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
             reading = plain_reading(dataset, options)
         assert reading is not None
         source, grid = None, reading.grid
-        kinds = dict(infer_kinds(grid.frame(), reading.kinds))
+        kinds = column_kinds(frame := grid.frame(), Given.all_of(frame), reading.kinds)
         found |= {"classes": {}, "unlabelled": [], "problem": str(error)}
     else:
         table, schema, grid = source.table, source.table.schema, source.grid

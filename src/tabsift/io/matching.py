@@ -14,7 +14,8 @@ from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError, counted, listing
 from tabsift.table import Kind, Schema, Task, encode_table
 from tabsift.table.cells import category_text
-from tabsift.table.kinds import infer_kind
+from tabsift.table.given import Given
+from tabsift.table.kinds import infer_kinds
 from tabsift.table.values.spellings import folded
 
 
@@ -57,14 +58,8 @@ def match_grid(file: str, grid: Grid, schema: Schema, options: ReadOptions) -> S
         table = replace(table, y=y)
         unlabelled, reason = rows[labels.isna().to_numpy()], "the model was trained on it"
     ignored = ignored_names(options, names) - {target}
-    aside = {folded(column.name) for column in schema.set_aside if column.kind is Kind.IDENTIFIER}
-    identifiers = [
-        cells.name
-        for cells in grid.columns
-        if kinds[cells.name] is Kind.IGNORED
-        and cells.name not in ignored
-        and (folded(cells.name) in aside or infer_kind(cells.name, cells.values) is Kind.IDENTIFIER)
-    ]
+    unused = [name for name in names if kinds[name] is Kind.IGNORED and name not in ignored]
+    identifiers = _identifiers(grid, unused, schema)
     return Source(file, target, reason, table, rows, unlabelled, identifiers, grid, {}, ignored)
 
 
@@ -77,6 +72,14 @@ def ignored_names(options: ReadOptions, names: list[str]) -> frozenset[str]:
     """A test table may well lack a column that the user ignores in the training table."""
     parts = (part for entry in options.ignore for part in (entry, *entry.split(",")))
     return frozenset(filter(None, (match_name(part.strip(), names) for part in parts)))
+
+
+def _identifiers(grid: Grid, names: list[str], schema: Schema) -> list[str]:
+    """Those of these columns that named the rows in training, or look as if they did here."""
+    known = {folded(column.name) for column in schema.set_aside if column.kind is Kind.IDENTIFIER}
+    others = grid.frame(name for name in names if folded(name) not in known)
+    kinds = infer_kinds(others, Given.all_of(others))
+    return [name for name in names if kinds.get(name, Kind.IDENTIFIER) is Kind.IDENTIFIER]
 
 
 def _features(file: str, names: list[str], schema: Schema) -> list[str]:

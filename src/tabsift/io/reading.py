@@ -19,6 +19,7 @@ from tabsift.io.target import choose_target
 from tabsift.io.values import interpret
 from tabsift.runtime.errors import InputError
 from tabsift.table import Kind, Roles, learn_table
+from tabsift.table.given import Given
 from tabsift.table.groups import repeating_identifiers
 from tabsift.table.kinds import FIXED_KINDS, FIXED_ROLES
 from tabsift.table.leaks import declare_no_leak
@@ -181,8 +182,8 @@ class Reading:
         )
 
     def _ignores_groups(self, features: pd.DataFrame) -> bool:
-        names = (name for name in self.ignored if self.grid.column(name).kind is not Kind.NESTED)
-        return bool(repeating_identifiers(features, dict.fromkeys(names, Kind.IDENTIFIER)))
+        names = {name for name in self.ignored if self.grid.column(name).kind is not Kind.NESTED}
+        return bool(repeating_identifiers(given for given in Given.all_of(features) if given.name in names))
 
 
 def _roles(grid: Grid, options: ReadOptions, kinds: dict[str, Kind]) -> Roles:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tabsift.learners import Encoder
 from tabsift.table import Column, Kind, Selection, Table
-from tabsift.table.table import with_range
+from tabsift.table.ranges import with_ranges
 
 
 def reduce_encoded(estimator: Any, known: Table, held_out: Table) -> Selection | tuple[Table, Table]:
@@ -25,7 +25,7 @@ def reduce_encoded(estimator: Any, known: Table, held_out: Table) -> Selection |
     if hasattr(estimator, "sample_indices_"):
         return Selection(np.sort(estimator.sample_indices_), known.everything.columns)
 
-    columns = tuple(with_range(Column(f"x{i}", Kind.NUMBER, i), values) for i, values in enumerate(matrix.T))
+    columns = with_ranges([Column(f"x{i}", Kind.NUMBER, i) for i in range(matrix.shape[1])], matrix)
     schema = replace(known.schema, columns=columns, n_given=len(columns), set_aside=())
     codes = labels if known.is_numeric else pd.Index(schema.classes).get_indexer(labels)
     resampled = Table(schema, np.ascontiguousarray(cells, dtype=float), codes)

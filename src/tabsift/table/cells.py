@@ -1,6 +1,7 @@
-"""Turn one of the user's columns into cells."""
+"""Turn the user's columns into cells."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -12,13 +13,15 @@ from pandas.api import types
 
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.errors import InputError, listing
-from tabsift.table.kinds import is_missing_marker, known_values, spelled_unit
+from tabsift.table.given import Given, batches, numbers_at
+from tabsift.table.kinds import is_missing_marker, spelled_unit
 from tabsift.table.schema import SECONDS_PER_DAY, UNSEEN, Column, Conventions, Kind, Notation
+from tabsift.table.text import encode_text
 from tabsift.table.values.dates import LAYOUT_SAMPLE, date_layout, read_dates
 from tabsift.table.values.durations import are_times_of_day, read_durations
 from tabsift.table.values.numbers import read_numbers
 from tabsift.table.values.spellings import match_spellings
-from tabsift.table.written import PLAINLY, writing_of
+from tabsift.table.written import PLAINLY, noted_columns, writing_of
 
 #: Beyond this, squares and ranges overflow.
 LARGEST_NUMBER = 1e150
@@ -34,10 +37,10 @@ def category_text(value: Any) -> str:
     return str(value)
 
 
-def distinct_values(series: pd.Series) -> tuple[Any, ...]:
-    """The categories of a series, as plain Python values, in order of first appearance."""
+def _categories(distinct: pd.Series) -> tuple[Any, ...]:
+    """As plain Python values, one for each text."""
     by_text: dict[str, Any] = {}
-    for value in map(_plain, known_values(series)[0].tolist()):
+    for value in map(_plain, distinct.tolist()):
         by_text.setdefault(category_text(value), value)
     return tuple(by_text.values())
 
@@ -46,22 +49,48 @@ def declared_values(series: pd.Series) -> tuple[Any, ...]:
     return tuple(series.cat.categories.tolist()) if isinstance(series.dtype, pd.CategoricalDtype) else ()
 
 
-def learn_column(name: str, kind: Kind, position: int, series: pd.Series, conventions: Conventions) -> Column:
+def learn_column(given: Given, kind: Kind, conventions: Conventions) -> Column:
     """A feature's values and the way that they are written. A number's range is left to its cells."""
-    written = writing_of(series)
+    written = writing_of(given.series) if given.name in noted_columns(given.frame) else PLAINLY
     learned: dict[str, Any] = {} if written is PLAINLY else asdict(written)
     if kind is Kind.CATEGORY:
-        learned |= {"categories": distinct_values(series), "declared": declared_values(series)}
+        learned |= {
+            "categories": _categories(given.known.distinct),
+            "declared": declared_values(given.series),
+        }
     elif kind is Kind.ORDERED:
-        learned["levels"] = tuple(map(_plain, declared_values(series)))
-    elif kind is Kind.NUMBER and not types.is_numeric_dtype(series):
-        known = known_values(series)[0]
-        known = known[~is_missing_marker(known)]
+        learned["levels"] = tuple(map(_plain, declared_values(given.series)))
+    elif kind is Kind.NUMBER and not (given.holds_numpy_numbers or types.is_numeric_dtype(given.dtype)):
+        known = given.known.distinct[~is_missing_marker(given.known.distinct)]
         learned |= {"notation": _notation(known), "unit": spelled_unit(known)}
-    elif kind is Kind.DATE and not written.layout and types.is_string_dtype(series.dtype):
-        spellings = series.dropna().head(LAYOUT_SAMPLE).astype(str).str.strip()
+    elif kind is Kind.DATE and not written.layout and types.is_string_dtype(given.dtype):
+        spellings = given.series.dropna().head(LAYOUT_SAMPLE).astype(str).str.strip()
         learned["layout"] = date_layout(spellings, conventions.date_order)
-    return Column(name, kind, position, **learned)
+    return Column(given.name, kind, given.position, **learned)
+
+
+def encode_columns(
+    frame: pd.DataFrame, columns: Sequence[Column], sources: Sequence[Given], conventions: Conventions
+) -> tuple[list[Column], Floats]:
+    """The matrix of cells that each column gets from its source, and the columns with these rows' texts."""
+    cells, is_done = np.empty((len(frame), len(columns))), np.zeros(len(columns), dtype=bool)
+    noted = noted_columns(frame)
+    bare = [
+        index
+        for index, (column, given) in enumerate(zip(columns, sources, strict=True))
+        if column.kind is Kind.NUMBER and given.holds_numpy_numbers
+        if not (column.unit or given.name in noted or conventions.missing)
+    ]
+    for batch in batches(bare, len(frame)):  # With no unit or marker to heed, these need only be copied.
+        numbers = numbers_at(frame, [sources[index].position for index in batch])
+        cells[:, batch], is_done[batch] = numbers, not _are_overlarge(numbers).any()
+    columns = list(columns)
+    for index in np.flatnonzero(~is_done).tolist():
+        if columns[index].is_text:
+            columns[index], cells[:, index] = encode_text(columns[index], sources[index].series)
+        else:
+            cells[:, index] = encode_cells(columns[index], sources[index].series, conventions)
+    return columns, cells
 
 
 def encode_cells(column: Column, series: pd.Series, conventions: Conventions = _NO_CONVENTIONS) -> Floats:
@@ -75,12 +104,16 @@ def encode_cells(column: Column, series: pd.Series, conventions: Conventions = _
         if column.kind is Kind.DATE
         else _numbers(column, series, conventions)
     )
-    if len(rows := (np.abs(cells) > LARGEST_NUMBER).nonzero()[0]):
+    if len(rows := np.flatnonzero(_are_overlarge(cells))):
         raise InputError(
             f"Column {column.name!r} has an infinite or overlarge number in row {listing(rows.tolist())} "
             "(counted from 0). Correct or empty those cells."
         )
     return cells
+
+
+def _are_overlarge(cells: Floats) -> Mask:
+    return np.abs(cells) > LARGEST_NUMBER
 
 
 def _plain(value: Any) -> Any:

@@ -3,13 +3,12 @@
 import numpy as np
 
 from tabsift.runtime.arrays import Ints
-from tabsift.table.copies import first_equal
 from tabsift.table.table import Table
 
 
 def find_conflicts(table: Table) -> list[Ints]:
     """Groups of rows that agree on every feature but not on the label, in order of their first rows."""
-    if (first := first_equal(table.cells)) is None:
+    if (first := table.first_equal) is None:
         return []
     rows = np.flatnonzero(np.isin(first, first[table.y != table.y[first]]))
     rows = rows[np.argsort(first[rows], kind="stable")]

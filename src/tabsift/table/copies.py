@@ -10,12 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pandas.util import hash_array
 
 from tabsift.runtime.arrays import Floats, Ints, Mask
-from tabsift.table.rows import RowInfo
+from tabsift.table.table import Table
 
-_CELLS_AT_ONCE = 1 << 16
 #: The share of the rows called copies that chance may explain.
 _FALSE_DISCOVERIES = 0.1
 #: How many rows that agree so far it takes to outweigh a column's overall frequencies.
@@ -28,36 +26,20 @@ _MEASUREMENT_VALUES = 16
 _COMMON_ROWS, _COMMON_SHARE = 20, 0.05
 
 
-def with_copies(rows: RowInfo, cells: Floats) -> RowInfo:
-    """The same, with the copies among these cells found and joined to the groups."""
-    first = first_equal(cells)
-    if first is None or not (is_copy := _beyond_chance(cells, first)).any():
-        return rows
-    copies = np.where(is_copy, first, np.arange(len(cells)))
-    return replace(rows, copies=copies, units=copies if rows.groups is None else _joined(rows.groups, copies))
+def with_copies(table: Table) -> Table:
+    """The table, with its copies found and joined to its groups."""
+    if (copies := find_copies(table)) is None:
+        return table
+    units = copies if table.rows.groups is None else _joined(table.rows.groups, copies)
+    return replace(table, rows=replace(table.rows, copies=copies, units=units))
 
 
-def first_equal(cells: Floats) -> Ints | None:
-    """For each row, the first that has the same cells; or ``None`` if all rows differ."""
-    rows = _possibly_equal(cells)
-    keys = np.zeros(len(rows), np.uint64)
-    for column in cells.T if len(rows) else ():
-        # Equal cells need equal bits: one NaN, and no negative zero.
-        keys = hash_array(keys ^ hash_array(np.nan_to_num(column[rows] + 0.0, nan=np.inf)), categorize=False)
-    _, earliest, which = np.unique(keys, return_index=True, return_inverse=True)
-    if len(earliest) == len(rows):
+def find_copies(table: Table) -> Ints | None:
+    """For each row, the first of its copies, or itself; or ``None`` if the table has none."""
+    first = table.first_equal
+    if first is None or not (is_copy := _beyond_chance(table.cells, first)).any():
         return None
-    first = np.arange(len(cells))
-    first[rows] = rows[earliest[which]]
-    return first
-
-
-def _possibly_equal(cells: Floats) -> Ints:
-    """Rows that share a weighted sum of their cells, which rules most rows out far sooner than hashing."""
-    weights = np.random.default_rng(0).random(cells.shape[1]) / cells.shape[1]
-    blocks = np.array_split(cells, cells.size // _CELLS_AT_ONCE + 1)
-    sums = np.concatenate([np.nansum(block * weights, axis=1) for block in blocks])
-    return np.flatnonzero(pd.Index(sums).duplicated(keep=False))
+    return np.where(is_copy, first, np.arange(table.n_rows))
 
 
 def _beyond_chance(cells: Floats, first: Ints) -> Mask:

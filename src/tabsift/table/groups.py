@@ -1,13 +1,13 @@
 """Identifiers that repeat, such as a patient's number."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import pandas as pd
 from pandas.api import types
 
-from tabsift.table.schema import Kind
+from tabsift.table.given import Given
+from tabsift.table.kinds import CAMEL_HUMP
 
 _ENTITY = (
     "(patient|pat|pt|subject|subj|participant|respondent|person|individual|customer|cust|client|user|member"
@@ -23,6 +23,7 @@ _MAY_IDENTIFY = re.compile(
     rf".* {_ID}|{_ID} .*|{_ENTITY}|[pu]id|ssn|e ?mail address|(patient|customer|client|user) ?(name|e ?mail)"
 )
 _NAMES_A_KIND = re.compile(r".*\b(type|kind|category|class|status|source|reason|level|code)\b.*")
+_NOT_A_WORD = re.compile(r"[^a-z0-9#]+")
 _FEWEST_ENTITIES, _FEWEST_DOUBTFUL = 5, 30
 #: With a larger share of distinct values, the repeats are too few to move a score.
 _MOST_DISTINCT = 0.99
@@ -36,21 +37,18 @@ class RepeatingIdentifier(NamedTuple):
     name: str
 
 
-def repeating_identifiers(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[RepeatingIdentifier]:
-    """Those among the columns in `kinds`, the likeliest group first."""
+def repeating_identifiers(columns: Iterable[Given]) -> list[RepeatingIdentifier]:
+    """Those among these columns, the likeliest group first."""
     found = []
-    for position, name in enumerate(map(str, frame.columns)):
-        if kinds.get(name) not in (Kind.NUMBER, Kind.CATEGORY, Kind.IDENTIFIER):
-            continue
-        words = re.sub(r"[^a-z0-9#]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()).strip()
+    for given in columns:
+        words = _NOT_A_WORD.sub(" ", CAMEL_HUMP.sub(" ", given.name).lower()).strip()
         entity = _NAMES_AN_ENTITY.fullmatch(words) is not None
         if not entity and (not _MAY_IDENTIFY.fullmatch(words) or _NAMES_A_KIND.fullmatch(words)):
             continue
-        known = frame.iloc[:, position].dropna()
-        if types.is_float_dtype(known) and (known % 1 != 0).any():
+        distinct, n_known = given.known
+        if types.is_float_dtype(given.dtype) and (distinct % 1 != 0).any():
             continue
-        n_values = known.nunique()
-        if (_FEWEST_ENTITIES if entity else _FEWEST_DOUBTFUL) <= n_values <= _MOST_DISTINCT * len(known):
-            found.append(RepeatingIdentifier(entity, n_values, name))
+        if (_FEWEST_ENTITIES if entity else _FEWEST_DOUBTFUL) <= len(distinct) <= _MOST_DISTINCT * n_known:
+            found.append(RepeatingIdentifier(entity, len(distinct), given.name))
     # Among entities the coarser contains the finer, as a patient does sessions.
     return sorted(found, key=lambda c: (0, c.n_values) if c.names_an_entity else (1, -c.n_values))

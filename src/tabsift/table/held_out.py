@@ -10,10 +10,11 @@ from tabsift.runtime.arrays import Mask
 from tabsift.runtime.errors import InputError, counted
 from tabsift.runtime.findings import Finding
 from tabsift.table.cells import category_text, encode_cells
-from tabsift.table.copies import with_copies
+from tabsift.table.copies import find_copies
 from tabsift.table.frames import as_pandas, as_series, is_frame
+from tabsift.table.joining import joined
 from tabsift.table.learning import encode_table
-from tabsift.table.roles import Roles, assign_roles
+from tabsift.table.roles import Roles, row_info
 from tabsift.table.rows import RowInfo
 from tabsift.table.schema import Column, Kind, Schema
 from tabsift.table.table import Table
@@ -65,7 +66,7 @@ def ready_test(
     if not scored.all():
         message = f"Not scored: {counted(int((~scored).sum()), 'test row')} with no label that training has."
         findings.append(Finding("reading", message, rows=tuple(np.flatnonzero(~scored).tolist())))
-    rows = assign_roles(frame[scored], {}, {}, Roles(names[0] or False, None, names[1]))[0]
+    rows = row_info(frame[scored], Roles(names[0] or False, None, names[1]))
     test = replace(test.take(scored), rows=replace(rows, positions=np.flatnonzero(scored)))
 
     if copies and test.n_rows and (seen := copies_of_training(table, test)).any():
@@ -105,8 +106,5 @@ def group_text(value: Any) -> str:
 
 
 def copies_of_training(table: Table, test: Table) -> Mask:
-    cells = np.vstack([table.cells, test.cells])
-    for index in np.flatnonzero(table.schema.is_text).tolist():  # Each table numbers its own texts.
-        cells[:, index] = pd.factorize(np.append(table.texts(index), test.texts(index)))[0]
-    copies = with_copies(RowInfo(np.arange(len(cells))), cells).copies
+    copies = find_copies(joined(table, test))
     return np.zeros(test.n_rows, dtype=bool) if copies is None else copies[table.n_rows :] < table.n_rows

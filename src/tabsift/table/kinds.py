@@ -1,13 +1,15 @@
 """Decide what kind of column a series is. Labels play no part in it."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-from tabsift.runtime.arrays import Floats
+from tabsift.runtime.arrays import Floats, Mask
+from tabsift.table.given import Given, batches, numbers_at
 from tabsift.table.schema import Kind
 from tabsift.table.values.dates import read_dates
 from tabsift.table.values.durations import MOST_SLOTS, read_durations
@@ -40,6 +42,8 @@ FIXED_KINDS = "tabsift_kinds"
 FIXED_ROLES = "tabsift_roles"
 #: Floats cannot tell all whole numbers apart from here on.
 LONGEST_EXACT = 2**53
+#: Where a word ends in a name such as customerId.
+CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 _CODE_WORD = re.compile(r"(^| )(code|zip|zipcode|postcode|postal|plz|sku|icd|diag|diagnosis) ?\d*( |$)")
 _IDENTIFIER_WORD = re.compile(r"(^| )(id|uuid|guid|key|idx)$|^(id|index level)( |$)|^(row|index|row index)$")
@@ -57,18 +61,33 @@ _TICK_BOX_BLANKS = 0.05
 #: Text that reads as this few whole numbers was stored as text to mark it as codes.
 _MOST_CODES = 20
 _FIRST_CELLS = 64
+#: Whole numbers may name rows if this share of them is distinct.
+_LEAST_DISTINCT = 0.4
 #: Text is a category, however long its tail, if values that come this often fill this share of its cells.
 _RECURRING, _RECURRING_SHARE = 4, 1 / 3
 
 
-def infer_kind(name: str, series: pd.Series) -> Kind:
+def infer_kinds(frame: pd.DataFrame, columns: Sequence[Given]) -> dict[str, Kind]:
+    """The kind of each of these columns of a frame, by name."""
+    numeric = [given.position for given in columns if given.holds_numpy_numbers]
+    measured: set[int] = set()
+    for batch in batches(numeric, len(frame)):
+        measured.update(np.compress(_surely_measure(numbers_at(frame, batch)), batch).tolist())
+    fixed = frame.attrs.get(FIXED_KINDS, {})
+
+    def kind_of(given: Given) -> Kind:
+        if given.name in fixed:
+            return Kind(fixed[given.name])
+        return Kind.NUMBER if given.position in measured else infer_kind(given)
+
+    return {given.name: kind_of(given) for given in columns}
+
+
+def infer_kind(given: Given) -> Kind:
     """The kind of a column, from its data type, its name and how often its values repeat."""
-    if fixed := series.attrs.get(FIXED_KINDS, {}).get(name):
-        return Kind(fixed)
-    if series.dtype == np.float64 and _are_fractions(series.to_numpy()[:_FIRST_CELLS]):
-        return Kind.NUMBER
+    name, series = given.name, given.series
     try:
-        distinct, n_known = known_values(series)
+        distinct, n_known = given.known
     except (TypeError, NotImplementedError):  # Lists, records and arrays cannot be compared as wholes.
         return Kind.NESTED
     if len(distinct) == 0 or (len(distinct) == 1 and n_known > (1 - _TICK_BOX_BLANKS) * len(series)):
@@ -89,25 +108,6 @@ def infer_kind(name: str, series: pd.Series) -> Kind:
     return Kind.CATEGORY if doubtful and _has_common_values(series, n_known) else kind
 
 
-def known_values(series: pd.Series) -> tuple[pd.Series, int]:
-    """The distinct values that are not missing, in order of first appearance, and how many cells have one."""
-    # On bare arrays where they serve, since pandas' overhead for each column adds up in a wide table.
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        codes = series.array.codes
-        codes = codes[codes >= 0]
-        return pd.Series(series.dtype.categories.take(pd.unique(codes))), len(codes)
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
-        cells = series.to_numpy()
-        cells = cells[~np.isnan(cells)]
-        return pd.Series(pd.unique(cells), copy=False), len(cells)
-    known = series.dropna()
-    distinct = pd.Series(known.unique())
-    # pandas' own Arrow types take the NaN of a failed conversion for a value.
-    if isinstance(series.dtype, pd.ArrowDtype):
-        distinct = pd.Series(distinct.tolist())
-    return distinct, len(known)
-
-
 def is_missing_marker(values: pd.Series) -> pd.Series:
     return values.astype(str).str.strip().str.lower().isin(MISSING_MARKERS)
 
@@ -126,20 +126,25 @@ def spells_numbers(distinct: pd.Series) -> bool:
     )
 
 
-def unread_amount(name: str, series: pd.Series) -> str | None:
+def unread_amount(given: Given) -> str | None:
     """In text that is mostly amounts, a cell that keeps it from being numbers, such as $1,200 or <0.5."""
-    if types.is_numeric_dtype(series) or named_like_identifier(name):
+    if types.is_numeric_dtype(given.dtype) or named_like_identifier(given.name):
         return None
-    text = known_values(series)[0].astype(str).str.strip()
+    text = given.known.distinct.astype(str).str.strip()
     if text.head(200).str.fullmatch(_AMOUNT).mean() < 0.7:
         return None
     return next(iter(text[pd.to_numeric(text, errors="coerce").isna() & ~is_missing_marker(text)]), None)
 
 
-def _are_fractions(cells: Floats) -> bool:
-    """Two different fractions settle it, which spares a wide table a look at every cell."""
-    fractions = cells[cells > np.floor(cells)]
-    return bool((fractions != fractions[:1]).any())
+def _surely_measure(cells: Floats) -> Mask:
+    """The columns that `infer_kind` would call numbers, as far as that shows without their distinct values.
+
+    They vary, and either have an early fraction or lie in too narrow a range to name the rows.
+    """
+    low, high = (end.reduce(cells, axis=0, initial=np.nan) for end in (np.fmin, np.fmax))
+    n_known, head = len(cells) - np.count_nonzero(np.isnan(cells), axis=0), cells[:_FIRST_CELLS]
+    is_narrow = (low > -LONGEST_EXACT) & (high < LONGEST_EXACT) & (high + 1 < low + _LEAST_DISTINCT * n_known)
+    return (low < high) & (is_narrow | (head > np.floor(head)).any(axis=0))
 
 
 def are_long_codes(values: pd.Series) -> bool:
@@ -199,13 +204,14 @@ def named_like_code(name: str) -> bool:
 
 
 def is_named(name: str, pattern: re.Pattern[str]) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    words = CAMEL_HUMP.sub(" ", name).lower()
     return pattern.search(re.sub(r"[\W_]+", " ", words).strip()) is not None
 
 
 def _numbers_identify(name: str, distinct: pd.Series, n_known: int) -> bool:
     # A customer's number may come back in a few rows, and still measures nothing.
-    if len(distinct) < (0.4 if len(distinct) > 20 else 0.9) * n_known or types.is_timedelta64_dtype(distinct):
+    least = _LEAST_DISTINCT if len(distinct) > 20 else 0.9
+    if len(distinct) < least * n_known or types.is_timedelta64_dtype(distinct):
         return False
     if not types.is_numeric_dtype(distinct):
         distinct = pd.to_numeric(distinct, errors="coerce").dropna()

@@ -1,23 +1,25 @@
 """The gate from users' containers into a `Table`."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import InputError, counted, listing
-from tabsift.table.cells import encode_cells, learn_column
+from tabsift.table.cells import encode_columns, learn_column
 from tabsift.table.copies import with_copies
 from tabsift.table.frames import as_pandas, as_series
-from tabsift.table.kinds import infer_kind, named_like_identifier, spelled_date_order, unread_amount
+from tabsift.table.given import Given
+from tabsift.table.kinds import infer_kinds, named_like_identifier, spelled_date_order, unread_amount
+from tabsift.table.ranges import with_ranges
 from tabsift.table.roles import NO_ROLES, Roles, assign_roles
 from tabsift.table.schema import Column, Kind, Schema, SetAside, Task
-from tabsift.table.table import Table, with_range
+from tabsift.table.table import Table
 from tabsift.table.target import learn_target
-from tabsift.table.text import encode_text, holds_text
+from tabsift.table.text import holds_text
 from tabsift.table.values.spellings import match_spellings
 from tabsift.table.written import conventions_of
 
@@ -45,45 +47,45 @@ def learn_table(
     if len(series) != len(frame):
         raise InputError(f"X has {counted(len(frame), 'row')} but y has {counted(len(series), 'label')}.")
     target, values = learn_target(series, task, frame)
-    rows, found = assign_roles(frame, dict(infer_kinds(frame, fixed)), fixed, roles)
+    sources = Given.all_of(frame)
+    rows, found = assign_roles(frame, sources, column_kinds(frame, sources, fixed), fixed, roles)
 
-    columns, set_aside, encoded, conventions = [], [], [], conventions_of(frame)
-    for position, ((name, kind), (_, given)) in enumerate(zip(found.items(), frame.items(), strict=True)):
-        if kind is Kind.IDENTIFIER and name not in fixed and (cell := unread_amount(name, given)):
+    columns, set_aside, conventions = [], [], conventions_of(frame)
+    for given in sources:
+        name, kind = given.name, found[given.name]
+        if kind is Kind.IDENTIFIER and name not in fixed and (cell := unread_amount(given)):
             raise InputError(
                 f"Column {name!r} holds numbers written as text, such as {cell!r}. Convert it or leave it "
                 "out. From a file, tabsift.read_table reads currency signs and thousands marks."
             )
-        if reads_text and (kind is Kind.TEXT if name in fixed else holds_text(name, given, kind)):
-            column, cells = encode_text(Column(name, Kind.TEXT, position), given)
+        if reads_text and (kind is Kind.TEXT if name in fixed else holds_text(given, kind)):
+            columns.append(Column(name, Kind.TEXT, given.position))
         elif kind.is_feature:
             if kind is Kind.DATE and not conventions.date_order:
-                conventions = replace(conventions, date_order=spelled_date_order(given.dropna()) or None)
-            column = learn_column(name, kind, position, given, conventions)
-            cells = encode_cells(column, given, conventions)
-            column = column if column.is_category else with_range(column, cells)
+                conventions = replace(
+                    conventions, date_order=spelled_date_order(given.series.dropna()) or None
+                )
+            columns.append(learn_column(given, kind, conventions))
         else:
-            set_aside.append(SetAside(name, kind, position))
-            continue
-        columns.append(column)
-        encoded.append(cells)
+            set_aside.append(SetAside(name, kind, given.position))
     if not columns:
         if len(frame) == 1:
             raise InputError("The table has a single row, and one sample is too few to learn from.")
         reasons = listing([f"{column.name} ({column.kind})" for column in set_aside])
         raise InputError(f"No column is left to learn from. Set aside: {reasons}.")
 
-    schema = Schema(tuple(columns), target, frame.shape[1], tuple(set_aside), conventions)
-    matrix = _side_by_side(encoded)
-    return Table(schema, matrix, values, with_copies(rows, matrix) if roles.copies else rows)
+    columns, cells = encode_columns(frame, columns, [sources[c.position] for c in columns], conventions)
+    schema = Schema(with_ranges(columns, cells), target, frame.shape[1], tuple(set_aside), conventions)
+    table = Table(schema, cells, values, rows)
+    return with_copies(table) if roles.copies else table
 
 
 def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
     """Encode rows to predict, finding each feature at its training position or by its name."""
     frame = as_pandas(X)
-    positions = schema.positions.tolist()
+    sources, positions = Given.all_of(frame), schema.positions.tolist()
     if by_name:
-        names = list(map(str, frame.columns))
+        names = [given.name for given in sources]
         position_of = {name: position for position, name in enumerate(names)}
         # A file's reader tidies the spaces in names, and pandas does not.
         matched = zip(schema.names, match_spellings(schema.names, names, keep_case=False), strict=True)
@@ -94,33 +96,27 @@ def encode_table(schema: Schema, X: Any, by_name: bool = False) -> Table:
     elif frame.shape[1] != schema.n_given:
         raise InputError(f"X has {counted(frame.shape[1], 'column')}, but training had {schema.n_given:,}.")
 
-    columns, cells = list(schema.columns), np.empty((len(frame), len(positions)))
-    for index, (column, position) in enumerate(zip(schema.columns, positions, strict=True)):
-        if column.is_text:
-            columns[index], cells[:, index] = encode_text(column, frame.iloc[:, position])
-        else:
-            cells[:, index] = encode_cells(column, frame.iloc[:, position], schema.conventions)
+    columns, cells = encode_columns(
+        frame, schema.columns, [sources[at] for at in positions], schema.conventions
+    )
     unknown = np.full(len(frame), np.nan if schema.target.task is Task.NUMBERS else -1)
     return Table(replace(schema, columns=tuple(columns)) if schema.is_text.any() else schema, cells, unknown)
 
 
-def infer_kinds(frame: pd.DataFrame, overrides: Mapping[str, Kind]) -> list[tuple[str, Kind]]:
-    """Each column's name and kind."""
-    found = [
-        (str(name), overrides.get(str(name)) or infer_kind(str(name), series))
-        for name, series in frame.items()
-    ]
-    if any(kind.is_feature for _, kind in found):
-        return found
+def column_kinds(frame: pd.DataFrame, columns: Sequence[Given], fixed: Mapping[str, Kind]) -> dict[str, Kind]:
+    """Each column's kind, as it is `fixed` or else inferred."""
+    inferred = infer_kinds(frame, [given for given in columns if given.name not in fixed])
+    kinds = {given.name: fixed.get(given.name) or inferred[given.name] for given in columns}
+    if any(kind.is_feature for kind in kinds.values()):
+        return kinds
     # With nothing else to go by, a run of whole numbers is the measurement, unless its name denies it.
-    return [
-        (name, Kind.NUMBER if kind is Kind.IDENTIFIER and _may_measure(name, dtype) else kind)
-        for (name, kind), dtype in zip(found, frame.dtypes, strict=True)
-    ]
+    return kinds | {
+        g.name: Kind.NUMBER for g in columns if kinds[g.name] is Kind.IDENTIFIER and _may_measure(g)
+    }
 
 
-def _may_measure(name: str, dtype: Any) -> bool:
-    return pd.api.types.is_numeric_dtype(dtype) and not named_like_identifier(name)
+def _may_measure(given: Given) -> bool:
+    return pd.api.types.is_numeric_dtype(given.dtype) and not named_like_identifier(given.name)
 
 
 def _check_shape(frame: pd.DataFrame) -> None:
@@ -132,14 +128,6 @@ def _check_shape(frame: pd.DataFrame) -> None:
         )
     if frame.shape[1] > MAX_COLUMNS:
         raise InputError(f"The table has {frame.shape[1]:,} columns, and the limit is {MAX_COLUMNS:,}.")
-    if len(repeated := frame.columns[pd.Index(map(str, frame.columns)).duplicated()].unique()):
-        raise InputError(f"Column names must differ, but these repeat: {listing(list(map(repr, repeated)))}.")
-
-
-def _side_by_side(columns: list[Floats]) -> Floats:
-    """A C-ordered matrix. The list is emptied on the way, so that the cells are never held twice."""
-    cells = np.empty((len(columns[0]), len(columns)))
-    while columns:
-        column = columns.pop()
-        cells[:, len(columns)] = column
-    return cells
+    counts = Counter(map(str, frame.columns.tolist()))
+    if repeated := [repr(name) for name, count in counts.items() if count > 1]:
+        raise InputError(f"Column names must differ, but these repeat: {listing(repeated)}.")

@@ -1,16 +1,18 @@
 """The columns and arrays that say which rows belong together, their order and their weight."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.errors import InputError, counted, listing, suggestion
 from tabsift.table.cells import encode_cells
 from tabsift.table.frames import as_series
+from tabsift.table.given import Given
 from tabsift.table.groups import repeating_identifiers
 from tabsift.table.kinds import FIXED_KINDS, FIXED_ROLES, spells_numbers
 from tabsift.table.rows import RowInfo
@@ -35,47 +37,47 @@ class Roles(NamedTuple):
 
 
 NO_ROLES = Roles()
+_MAY_BE_GROUPS = Kind.NUMBER, Kind.CATEGORY, Kind.IDENTIFIER
 
 
 def assign_roles(
     frame: pd.DataFrame,
+    columns: Sequence[Given],
     kinds: dict[str, Kind],
-    fixed: Mapping[str, Kind],
+    fixed: Collection[str],
     roles: Roles,
-    is_part: bool = False,
 ) -> tuple[RowInfo, dict[str, Kind]]:
     """What is known of the rows, and each column's kind once groups and weights are no features.
 
-    In a frame that `is_part` of a table, all weights may be zero.
+    A column whose kind the user has `fixed` is never taken for the group.
     """
     for role, name in frame.attrs.get(FIXED_ROLES, {}).items():
         if getattr(roles, role) is None and (name is False or name in kinds):
             roles = roles._replace(**{role: name})
-    settled = {*fixed, *frame.attrs.get(FIXED_KINDS, {})}
+    info = row_info(frame, roles)
+    settled = {*fixed, *frame.attrs.get(FIXED_KINDS, {}), info.weight_name, info.time_name}
+    candidates = repeating_identifiers(
+        given for given in columns if given.name not in settled and kinds[given.name] in _MAY_BE_GROUPS
+    )
+    if roles.groups is None and candidates:
+        info = replace(_with_groups(info, frame, candidates[0].name), group_is_inferred=True)
+    changed = {found.name: Kind.IDENTIFIER for found in candidates if found.names_an_entity}
+    named = (info.group_name, Kind.GROUP), (info.weight_name, Kind.WEIGHT)
+    return info, kinds | changed | {name: kind for name, kind in named if name}
+
+
+def row_info(frame: pd.DataFrame, roles: Roles, is_part: bool = False) -> RowInfo:
+    """From the given roles alone. In a frame that `is_part` of a table, all weights may be zero."""
     weight_name, weights = _find(frame, roles.weights, "sample_weight")
     time_name, times = _find(frame, roles.time, "time")
-    group_name, groups = _find(frame, None if roles.groups is False else roles.groups, "groups")
-    undecided = {name: kind for name, kind in kinds.items() if name not in {*settled, weight_name, time_name}}
-    candidates = repeating_identifiers(frame, undecided)
-    if is_inferred := roles.groups is None and bool(candidates):
-        group_name, groups = _find(frame, candidates[0].name, "groups")
-
-    changed = {found.name: Kind.IDENTIFIER for found in candidates if found.names_an_entity}
-    changed |= {name: kind for name, kind in ((group_name, Kind.GROUP), (weight_name, Kind.WEIGHT)) if name}
-    codes, values = (None, ()) if groups is None else _group_codes(groups)
     info = RowInfo(
         np.arange(len(frame)),
         weights=None if weights is None else _weights(weights, is_part),
-        groups=codes,
         times=None if times is None else _times(times),
-        units=codes,
-        group_name=group_name,
         time_name=time_name,
         weight_name=weight_name,
-        group_is_inferred=is_inferred,
-        group_values=values,
     )
-    return info, kinds | changed
+    return info if roles.groups is False else _with_groups(info, frame, roles.groups)
 
 
 def _find(frame: pd.DataFrame, given: Any, role: str) -> tuple[str, pd.Series | None]:
@@ -87,9 +89,8 @@ def _find(frame: pd.DataFrame, given: Any, role: str) -> tuple[str, pd.Series | 
         if given not in names:
             raise InputError(f"There is no column {given!r} for {role}. {suggestion(given, names)}")
         return given, frame.iloc[:, names.index(given)].rename(given)
-    if (given if hasattr(given, "ndim") else np.asarray(given, dtype=object)).ndim != 1 or len(
-        series := as_series(given)
-    ) != len(frame):
+    n_axes = (given if hasattr(given, "ndim") else np.asarray(given, dtype=object)).ndim
+    if n_axes != 1 or len(series := as_series(given)) != len(frame):
         raise InputError(
             f"{role} needs a column's name, or one value for each of {counted(len(frame), 'row')}."
         )
@@ -105,11 +106,14 @@ def _same(column: pd.Series, values: pd.Series) -> bool:
     return agree(slice(8)) and agree(slice(None))
 
 
-def _group_codes(series: pd.Series) -> tuple[Ints, pd.Index]:
+def _with_groups(info: RowInfo, frame: pd.DataFrame, given: Any) -> RowInfo:
     """A row with no group is a group of its own."""
+    name, series = _find(frame, given, "groups")
+    if series is None:
+        return info
     codes, values = pd.factorize(series)
     codes[codes < 0] = len(values) + np.arange(np.count_nonzero(codes < 0))
-    return codes, values
+    return replace(info, groups=codes, units=codes, group_name=name, group_values=values)
 
 
 def _weights(series: pd.Series, is_part: bool) -> Floats:

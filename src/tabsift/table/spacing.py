@@ -7,11 +7,11 @@ normal scores: a cell's place is its share of the range plus its stretch. Order 
 
 from dataclasses import replace
 from statistics import NormalDist
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from tabsift.runtime.arrays import Floats
+from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table.schema import Column
 
 if TYPE_CHECKING:
@@ -26,13 +26,23 @@ _KNOTS = 33
 _NORMAL = NormalDist()
 
 
-def learn_stretch(ordered: Floats) -> tuple[tuple[float, float], ...]:
-    """Knots of a cell and its stretch, from a column's sorted cells; none unless they are crowded.
+#: Knots of a cell and its stretch.
+Stretch: TypeAlias = tuple[tuple[float, float], ...]
+
+
+def learn_stretches(ordered: Floats, counts: Ints) -> list[Stretch]:
+    """A stretch for each row of `ordered`, which holds a column's `counts` sorted cells and then its gaps.
 
     The stretch grows from nothing as the crowding does, so that similar samples get similar distances.
     """
-    if len(ordered) < _FEWEST_CELLS or (strength := 1 - _middle_share(ordered) / _CROWDED) <= 0:
-        return ()
+    strengths = 1 - _middle_shares(ordered) / _CROWDED
+    stretches: list[Stretch] = [()] * len(ordered)
+    for at in np.flatnonzero((strengths > 0) & (counts >= _FEWEST_CELLS)):
+        stretches[at] = _knots(ordered[at, : counts[at]], strengths[at])
+    return stretches
+
+
+def _knots(ordered: Floats, strength: float) -> Stretch:
     count = len(ordered)
     reach = _NORMAL.inv_cdf(0.5 / count)
     ranks = [int(count * _NORMAL.cdf(score)) for score in np.linspace(reach, -reach, _KNOTS)]
@@ -61,13 +71,14 @@ def spaced(table: "Table") -> "Table":
     return replace(table, schema=replace(table.schema, columns=tuple(columns)), cells=cells)
 
 
-def _middle_share(ordered: Floats) -> float:
+def _middle_shares(ordered: Floats) -> Floats:
     """Distinct values are counted, so that neither many zeros nor a repeated 9999 decides."""
-    rises = ordered[1:] > ordered[:-1]
-    values = ordered if rises.all() else np.append(ordered[:1], ordered[1:][rises])
-    if (count := len(values)) == 1:
-        return 1.0
-    half = count // 2
-    spare = count - 1 - half
-    width = min(values[start + half] - values[start] for start in (spare // 2, (spare + 1) // 2))
-    return float(width / (values[-1] - values[0]))
+    is_new = np.ones(ordered.shape, dtype=bool)
+    np.greater(ordered[:, 1:], ordered[:, :-1], out=is_new[:, 1:])
+    values, counts = ordered[is_new], np.count_nonzero(is_new, axis=1)
+    lowest, half = counts.cumsum() - counts, counts // 2
+    spare = counts - 1 - half
+    starts = lowest + np.array([spare // 2, (spare + 1) // 2])
+    widths = (values[starts + half] - values[starts]).min(axis=0)
+    ranges = values[lowest + counts - 1] - values[lowest]
+    return np.divide(widths, ranges, out=np.ones(len(ordered)), where=counts > 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.errors import InputError
+from tabsift.table.equal_rows import EqualRows
+from tabsift.table.ranges import with_ranges
 from tabsift.table.rows import RowInfo
 from tabsift.table.schema import UNSEEN, Column, Schema, SetAside, Task
 from tabsift.table.selection import Selection
-from tabsift.table.spacing import learn_stretch
 
 #: A numeric target is stratified by so many quantiles.
 _STRATA = 10
@@ -39,10 +40,14 @@ class Table:
     cells: Floats
     y: Values
     rows: RowInfo = None  # type: ignore[assignment]
+    #: A field, so that `replace` hands the search on for as long as the cells stay.
+    _equal: EqualRows = field(default=None, repr=False)  # type: ignore[assignment]
 
     def __post_init__(self) -> None:
         if self.rows is None:
             object.__setattr__(self, "rows", RowInfo(np.arange(len(self.cells))))
+        if self._equal is None or self._equal.cells is not self.cells:
+            object.__setattr__(self, "_equal", EqualRows(self.cells))
 
     @property
     def n_rows(self) -> int:
@@ -89,6 +94,11 @@ class Table:
     def everything(self) -> Selection:
         return Selection(np.arange(self.n_rows), np.arange(self.n_columns))
 
+    @property
+    def first_equal(self) -> Ints | None:
+        """For each row, the first that has the same cells; or ``None`` if all rows differ."""
+        return self._equal.first
+
     def texts(self, column: int) -> Values:
         """The strings of a text column, empty where a cell is missing."""
         stored = np.array([*self.schema.columns[column].categories, ""], dtype=object)
@@ -125,20 +135,14 @@ class Table:
     def split(self, train: Ints, test: Ints) -> tuple[Table, Table]:
         """Training and test tables, with ranges and categories learned from the training rows alone."""
         known, held_out = self.take(train), self.take(test)
-        columns = tuple(
-            _relearn(column, known.cells[:, index], held_out.cells[:, index])
+        columns = [
+            _recoded(column, known.cells[:, index], held_out.cells[:, index])
+            if column.is_category
+            else column
             for index, column in enumerate(self.schema.columns)
-        )
-        schema = replace(self.schema, columns=columns)
+        ]
+        schema = replace(self.schema, columns=with_ranges(columns, known.cells))
         return replace(known, schema=schema), replace(held_out, schema=schema)
-
-
-def with_range(column: Column, cells: Floats) -> Column:
-    """The numeric column with the range of these cells, and any stretch that they need."""
-    ordered = np.sort(cells)
-    known = ordered[: ordered.searchsorted(np.nan)]
-    low, high = (float(known[0]), float(known[-1])) if len(known) else (0.0, 0.0)
-    return replace(column, low=low, high=high, stretch=learn_stretch(known))
 
 
 def _positions(chosen: ArrayLike) -> Ints:
@@ -146,12 +150,8 @@ def _positions(chosen: ArrayLike) -> Ints:
     return np.flatnonzero(array) if array.dtype == bool else array.astype(np.intp, copy=False)
 
 
-def _relearn(column: Column, known: Floats, held_out: Floats) -> Column:
-    """Learn the column from `known`, and recode both copies in place."""
-    if column.is_text:
-        return column
-    if not column.is_category:
-        return with_range(column, known)
+def _recoded(column: Column, known: Floats, held_out: Floats) -> Column:
+    """Learn the categories from `known`, and recode both copies in place."""
     seen = pd.unique(known[known >= 0]).astype(np.intp)
     recoded = np.full(len(column.categories), UNSEEN)
     recoded[seen] = np.arange(len(seen))

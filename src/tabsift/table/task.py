@@ -9,6 +9,7 @@ from pandas.api import types
 
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table.cells import encode_cells
+from tabsift.table.given import Given
 from tabsift.table.kinds import infer_kind, is_named
 from tabsift.table.schema import Column, Kind, Task
 
@@ -62,7 +63,7 @@ def _as_numbers(series: pd.Series) -> Floats | None:
     if types.is_numeric_dtype(series):
         return series.to_numpy(dtype=float, na_value=np.nan)
     # A few numbers that were stored as text are meant as labels.
-    if series.nunique() <= _MOST_GRADES or infer_kind("y", series) is not Kind.NUMBER:
+    if series.nunique() <= _MOST_GRADES or infer_kind(Given.of("y", series)) is not Kind.NUMBER:
         return None
     return encode_cells(Column(str(series.name or "y"), Kind.NUMBER, 0), series)
 

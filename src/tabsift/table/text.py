@@ -9,7 +9,8 @@ import pandas as pd
 from pandas.api import types
 
 from tabsift.runtime.arrays import Floats
-from tabsift.table.kinds import FIXED_KINDS, is_named, known_values, named_like_identifier
+from tabsift.table.given import Given
+from tabsift.table.kinds import FIXED_KINDS, is_named, named_like_identifier
 from tabsift.table.people import names_people
 from tabsift.table.schema import Column, Kind
 
@@ -26,16 +27,17 @@ _MOST_CATEGORIES = 64
 _SAMPLE, _CHARACTERS = 1_000, 300
 
 
-def holds_text(name: str, series: pd.Series, kind: Kind) -> bool:
+def holds_text(given: Given, kind: Kind) -> bool:
     """Whether a method that reads text should read this column, of this inferred kind, as text.
 
     It should if the values are made of words that other values share. Codes and people's names are not read.
     """
-    if name in series.attrs.get(FIXED_KINDS, {}):
+    name = given.name
+    if name in given.frame.attrs.get(FIXED_KINDS, {}):
         return kind is Kind.TEXT
-    if kind not in (Kind.TEXT, Kind.IDENTIFIER, Kind.CATEGORY) or types.is_numeric_dtype(series):
+    if kind not in (Kind.TEXT, Kind.IDENTIFIER, Kind.CATEGORY) or types.is_numeric_dtype(given.dtype):
         return False
-    distinct = known_values(series)[0]
+    distinct = given.known.distinct
     if kind is not Kind.TEXT and named_like_identifier(name) and name.strip():
         return False
     if kind is Kind.CATEGORY and len(distinct) <= _MOST_CATEGORIES:

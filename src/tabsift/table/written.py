@@ -1,7 +1,7 @@
 """How a file wrote its cells, which their values no longer show, carried on the frame read from it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -42,6 +42,11 @@ def conventions_of(frame: pd.DataFrame) -> Conventions:
     noted = _parsed(frame.attrs.get(_ATTRIBUTE, "{}")).get("conventions", {})
     markers = noted.get("missing")
     return replace(Conventions(**noted), missing=None if markers is None else tuple(markers))
+
+
+def noted_columns(frame: pd.DataFrame) -> Collection[str]:
+    """The columns that may not have been written `PLAINLY`."""
+    return _parsed(frame.attrs.get(_ATTRIBUTE, "{}")).get("columns", {})
 
 
 def writing_of(series: pd.Series) -> Written:

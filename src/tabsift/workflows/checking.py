@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from tabsift.checks.association import joined
+from tabsift.checks.association import linked
 from tabsift.checks.conflicts import check_conflicts
 from tabsift.checks.copies import check_copies
 from tabsift.checks.drift import Shift, check_drift
@@ -127,7 +127,7 @@ def run_checks(
 
     `copies` and `groups` are false where the user says that there are none.
     """
-    table, none = train.table, np.empty((0, 2), np.intp)
+    table = train.table
     probe = Probe.of(table, scoring, context, seed, effects)
     with context.progress("Checking", 4 if test is None else 5) as advance:
         leaks, honest = check_leaks(table, probe)
@@ -136,7 +136,7 @@ def run_checks(
         advance()
         keys = _keys(train._replace(table=honest))
         grouped, grouping = check_groups(honest, keys, sets, probe) if groups else ([], None)
-        units = joined(table.n_rows, none, sets, None if grouping is None else grouping.codes)
+        units = linked(table.n_rows, sets, None if grouping is None else grouping.codes)
         advance()
         findings = [*leaks, *copied, *check_conflicts(table), *grouped, *check_order(honest, units, probe)]
         findings += check_odd_cells(table, with_units(honest, units), probe)

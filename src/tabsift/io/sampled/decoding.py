@@ -16,7 +16,7 @@ from tabsift.io.source import Source
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import InputError
 from tabsift.table import Roles, Schema, Table, Task
-from tabsift.table.roles import assign_roles
+from tabsift.table.roles import row_info
 
 _NAMED_ROWS = re.compile(r"(?<=row )\d[\d, ]*?(?=( and [\d,]+ more)? \(counted from 0\))")
 
@@ -82,7 +82,7 @@ class Decoder:
             with renumbered(block.positions[labelled]):
                 frame = source.grid.frame({self.time, self.weight} - {""}).iloc[labelled]
                 roles = Roles(False, self.time or None, self.weight or None)
-                rows = assign_roles(frame, {}, {}, roles, is_part=True)[0]
+                rows = row_info(frame, roles, is_part=True)
         if len(labelled) < table.n_rows:
             table, block = table.take(labelled), block.take(labelled)
         units = self.units.keys(block) if self.units.names else None

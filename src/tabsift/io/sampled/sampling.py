@@ -23,7 +23,6 @@ from tabsift.io.sampled.source import SampledSource
 from tabsift.io.source import Source
 from tabsift.runtime.arrays import Ints, Mask
 from tabsift.table import Kind, Table, Task
-from tabsift.table.copies import first_equal
 from tabsift.table.task import MAX_CLASSES, infer_task
 
 #: A rare class is given so many rows of the sample, if it has them.
@@ -170,7 +169,7 @@ def _units(first: Source, pilot: Block, size: int, share: float, options: ReadOp
     table = first.table
     names = [table.rows.group_name] if table.rows.group_name else table.schema.names
     if not table.rows.group_name:
-        equal, copies = first_equal(table.cells), table.rows.copies
+        equal, copies = table.first_equal, table.rows.copies
         repeats = [0 if ids is None else len(ids) - len(np.unique(ids)) for ids in (equal, copies)]
         if options.no_copies or repeats[0] - repeats[1] > _MOST_CHANCE * table.n_rows:
             return Units()

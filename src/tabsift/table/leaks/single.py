@@ -62,17 +62,17 @@ def single_leak(table: Table, sample: Table, index: int) -> Leak | None:
 
 def _determines(column: Column, cells: Floats, sample: Table, index: int) -> bool:
     """A gap may be part of the leak, as in a date of leaving, or just a gap, so both readings are tried."""
-    known = ~np.isnan(cells)
+    known, targets = ~np.isnan(cells), sample.take(columns=[])
     readings = [np.arange(len(cells))]
     if len(cells) / 2 <= known.sum() < len(cells):
         readings.append(np.flatnonzero(known))
     for rows in readings:
         first = rows[:_FIRST_ROWS]
-        if confusion(cells[first], Outcomes.of(sample.take(first, [])), column.is_category) > _PLAINLY_HONEST:
+        if confusion(cells[first], Outcomes.of(targets.take(first)), column.is_category) > _PLAINLY_HONEST:
             continue
         recoding = len(np.unique(cells[known])) <= sample.n_classes
         most = _MOST_CONFUSION_OF_A_RECODING if recoding else _MOST_CONFUSION
-        if confusion(cells[rows], Outcomes.of(sample.take(rows, columns=[])), column.is_category) <= most:
+        if confusion(cells[rows], Outcomes.of(targets.take(rows)), column.is_category) <= most:
             return (
                 confusion_among_entities(cells[rows], sample.take(rows), [index], column.is_category) <= most
             )
