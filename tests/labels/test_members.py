@@ -7,7 +7,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from tabsift import make_loans
-from tabsift.labels.members import ridge
+from tabsift.labels.members import network, points, ridge
 from tabsift.labels.members.bayes import histograms, log_likelihoods
 from tabsift.labels.members.bins import ByteCodes
 from tabsift.labels.members.forest import _grow_batch, _Training, fit_forest
@@ -71,19 +71,37 @@ def test_ridge_equals_refitting_without_each_unit(unit_size):
     weights = np.random.default_rng(0).uniform(0.5, 2, 40)
     table = replace(table, rows=replace(table.rows, units=units, weights=weights))
     matrix = Matrix(table, np.ones(table.n_columns))
-    points = matrix.of(table)
-    gram = (
-        ridge._laplace_kernel(ridge._half_whitened(points * matrix.scales(points, ridge._FOCUS))).astype(
-            float
-        )
-        + 1
-    )
+    scaled = matrix.of(table) * matrix.scales(matrix.of(table), ridge._FOCUS)
+    gram = ridge._laplace_kernel(ridge._half_whitened(scaled)).astype(float) + 1
     np.fill_diagonal(gram, 2 + 1 / row_weights(table))
     targets, found = np.eye(table.n_classes)[table.labels], ridge.ridge_out_of_fold(table, matrix)
     for row in range(40):
         rest = units != units[row]
         refitted = gram[row, rest] @ np.linalg.solve(gram[rest][:, rest], targets[rest])
         np.testing.assert_allclose(found[row], refitted.clip(0) / refitted.clip(0).sum(), atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sparse_points_multiply_as_dense_ones_do(seed, monkeypatch):
+    monkeypatch.setattr(points, "_ENCODED_AT_ONCE", 7)
+    table, rng = awkward_table(seed), np.random.default_rng(seed)
+    matrix, rows = Matrix(table, np.ones(table.n_columns)), rng.integers(0, 60, 25)
+    scales = matrix.scales(matrix.of(table), 0.5)
+    sparse = points.SparsePoints.of(table, matrix, scales).take(rows)
+    dense = np.column_stack([matrix.of(table) * scales, np.ones(60)])[rows]
+    weights, errors = (rng.random((size, 9), np.float32) for size in (sparse.width, 25))
+    np.testing.assert_allclose(sparse.times(weights), dense @ weights, atol=1e-5)
+    np.testing.assert_allclose(sparse.transposed_times(errors), dense.T @ errors, atol=1e-5)
+
+
+def test_a_network_trained_on_sparse_points_answers_for_further_rows(monkeypatch):
+    monkeypatch.setattr(network, "_MANY_ROWS", 500)
+    monkeypatch.setattr(network, "_SPARSE_SHARE", 1)
+    table = learn_table(*make_loans(1200, noise=0)[:2])
+    matrix = Matrix(table, np.ones(table.n_columns))
+    fitted, out_of_fold = network.fit_network(table, matrix, Context(), np.random.default_rng(0))
+    for shares in (out_of_fold, fitted.probabilities(table)):
+        assert np.mean(shares.argmax(axis=1) == table.labels) > 0.68
 
 
 def test_bayes_counts_categories_and_ignores_gaps():

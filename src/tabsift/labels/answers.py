@@ -19,7 +19,7 @@ def by_position(table: Table, answers: Any) -> dict[int, Any]:
         raise InputError("Give the answers as a mapping from each row's position to its true label.")
     pairs = list(answers.items())
     numbers = [int(key) if isinstance(key, int | np.integer) and 0 <= key < 2**62 else -1 for key, _ in pairs]
-    if not (known := np.isin(numbers, table.rows.positions)).all():
+    if not (known := np.isin(np.array(numbers, np.int64), table.rows.positions)).all():
         strangers = [str(pairs[index][0]) for index in np.flatnonzero(~known)]
         raise InputError(f"The audit has no row at position {listing(strangers)}. Rows are counted from 0.")
     checked = {int(key): None if pd.isna(answer) is True else answer for key, answer in pairs}

@@ -36,8 +36,3 @@ class Matrix:
         factors = (self._importance + 0.1 * self._importance.mean()) ** focus
         factors[~self._is_category] /= 2  # A standardised number varies more than an indicator.
         return (factors / (np.sqrt(points.var(axis=0) @ factors**2) + 1e-3)).astype(np.float32)
-
-
-def with_constant(points: Floats) -> Floats:
-    """With a last column of ones, whose weight is an intercept."""
-    return np.hstack([points, np.ones((len(points), 1), np.float32)])

@@ -1,24 +1,24 @@
-"""The steps of training between the matrix products, each in one pass and without the GIL."""
+"""The steps of training that BLAS does not do, each in one pass and without the GIL."""
 
 import numpy as np
 
-from tabsift.runtime.arrays import Floats
+from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.jit import kernel
 
 
 @kernel
 def rectify(hidden: Floats) -> None:
-    for unit in range(hidden.shape[0]):
-        for row in range(hidden.shape[1]):
-            hidden[unit, row] = hidden[unit, row] if hidden[unit, row] > 0 else np.float32(0)
+    for row in range(hidden.shape[0]):
+        for unit in range(hidden.shape[1]):
+            hidden[row, unit] = hidden[row, unit] if hidden[row, unit] > 0 else np.float32(0)
 
 
 @kernel
 def gate(values: Floats, hidden: Floats) -> None:
     """Zero the values of the hidden units that are not positive."""
-    for unit in range(values.shape[0]):
-        for row in range(values.shape[1]):
-            values[unit, row] = values[unit, row] if hidden[unit, row] > 0 else np.float32(0)
+    for row in range(values.shape[0]):
+        for unit in range(values.shape[1]):
+            values[row, unit] = values[row, unit] if hidden[row, unit] > 0 else np.float32(0)
 
 
 @kernel
@@ -38,3 +38,14 @@ def adamw_step(
             layer[i, j] -= rate * (
                 moments[0, i, j] / (np.sqrt(moments[1, i, j]) + 1e-3) + decay * layer[i, j]
             )
+
+
+@kernel
+def add_products(values: Floats, columns: Ints, transposed: bool, right: Floats, sums: Floats) -> None:
+    """Add ``left @ right`` to `sums`, or ``left.T @ right``. Each row of left has `values` in `columns`."""
+    for row in range(values.shape[0]):
+        for entry in range(values.shape[1]):
+            line, column, value = np.uint64(row), np.uint64(columns[row, entry]), values[row, entry]
+            source, target = (line, column) if transposed else (column, line)
+            for unit in range(sums.shape[1]):
+                sums[target, unit] += value * right[source, unit]
