@@ -3,10 +3,12 @@
 import json
 from pathlib import Path
 
+import click
 import numpy as np
 import pandas as pd
 import pytest
 
+from tabsift.cli.options import parameters
 from tests.reviews import UNLABELLED, WRONG, read, run, write_table
 
 
@@ -67,6 +69,21 @@ def test_well_separated_tables_are_conclusive_however_uneven(sizes, wrong):
     pd.DataFrame(cells, columns=list("pqrs")).assign(label=codes).to_csv("t.csv", index=False)
     found = json.loads(run("audit t.csv --json").stdout)
     assert found["conclusive"] and found["flagged"] == wrong
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("None", None),
+        ("[True, 1E3]", [True, 1000]),
+        ("Balanced", "Balanced"),
+        ('{"Yes": 2}', {"Yes": 2}),
+        ('["Income", "none_left"]', ["Income", "none_left"]),
+    ],
+)
+def test_a_parameter_keeps_the_spelling_of_its_text(typed, meant):
+    command = click.command()(parameters()(lambda parameters: parameters))
+    assert command(["--param", f"p={typed}"], standalone_mode=False) == {"p": meant}
 
 
 def test_parameters_reach_the_classifier():

@@ -242,6 +242,12 @@ def test_a_class_of_one_group_is_not_judged():
     assert "independent rows" in found.notes[-1]
 
 
+def test_a_reason_says_so_if_no_row_can_be_compared():
+    reason = audit(*two_groups(), groups=np.zeros(120)).reasons(3)[0]
+    assert not reason.similar
+    assert str(reason).startswith("There is no row outside its group")
+
+
 def test_a_column_that_defines_the_label_exposes_its_mistakes():
     rng = np.random.default_rng(0)
     score = rng.normal(60, 10, 1500).round(1)

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from tabsift import audit
 from tabsift.labels.members.text import fit_text
 from tabsift.labels.members.text_kernel import descend
-from tabsift.labels.wording import TextExplainer, excerpt
+from tabsift.labels.text_reasons import TextExplainer, excerpt
 from tabsift.runtime.context import Context
 from tabsift.table import Kind, learn_table
 from tabsift.table.roles import Roles

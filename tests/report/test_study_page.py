@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from tabsift.report import latex_tables
-from tabsift.report.sheets import sheets
 from tabsift.report.study import study_page
 from tabsift.report.study_charts import short_names
+from tabsift.report.study_tables import sheets
 from tabsift.study import Study
 
 

@@ -15,22 +15,12 @@ if TYPE_CHECKING:
     from tabsift.io import ReadOptions
     from tabsift.review import Decisions
 
-new_classes_option = click.option(
-    "--new-classes", is_flag=True, help="Allow relabelling to classes that the table does not have."
-)
-
 
 @click.command("apply", cls=ReadingCommand)
 @options.file
 @click.argument("reviews", metavar="REVIEW...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    metavar="FILE",
-    help="Write the corrected table.",
-)
-@new_classes_option
+@options.output_path("--output", "Write the corrected table.", required=True)
+@options.new_classes
 @click.option(
     "--skip-disputed", is_flag=True, help="Leave rows on which the reviews disagree, and apply the rest."
 )

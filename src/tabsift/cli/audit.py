@@ -34,7 +34,7 @@ _SHOWN_FINDINGS = 5
     metavar="REVIEW",
     help="Learn from the decisions in this review. May be repeated.",
 )
-@click.option("--new-classes", is_flag=True, help="Allow the reviews to name classes that the table lacks.")
+@options.new_classes
 @click.option(
     "--fail-above",
     type=click.FloatRange(0, 1),
@@ -161,14 +161,7 @@ def command(
         if cleaning:
             show(f"\n{cleaning.sentence}", bold=True)
     if suspects:
-        drawn = found.positions[queue.rows[queue.spot_checks]].tolist()
-        tell(f"Wrote {counted(len(queue.rows), 'row')} to {suspects}.")
-        if drawn:
-            tell(
-                f"Among them are random spot checks, which reveal the real noise rate: rows {listing(drawn)}."
-            )
-        tell("Fill in its decision column with keep, relabel or drop.")
-        tell("Then run `tabsift apply`, or `tabsift audit --reviewed` to learn from the decisions.")
+        _tell_of_review(suspects, found, queue)
     if output:
         reviewed = f" The review relabelled {len(decided.relabel):,} and dropped {len(decided.drop):,}."
         tell(f"Wrote {len(kept):,} of {counted(source.n_rows, 'row')} to {output}.{reviewed * bool(reviews)}")
@@ -203,6 +196,16 @@ def _blaming(parameters: dict[str, Any]) -> Iterator[None]:
         if isinstance(error, InputError) or not parameters:
             raise
         raise InputError(f"The classifier cannot run with this --param: {error}") from error
+
+
+def _tell_of_review(path: Path, found: Audit, queue: Queue) -> None:
+    from tabsift.cli.terminal import tell
+
+    tell(f"Wrote {counted(len(queue.rows), 'row')} to {path}.")
+    if drawn := found.positions[queue.rows[queue.spot_checks]].tolist():
+        tell(f"Among them are random spot checks, which reveal the real noise rate: rows {listing(drawn)}.")
+    tell("Fill in its decision column with keep, relabel or drop.")
+    tell("Then run `tabsift apply`, or `tabsift audit --reviewed` to learn from the decisions.")
 
 
 def _as_dict(source: Source, found: Audit, queue: Queue, findings: list[Finding]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,17 +29,22 @@ def _parse_parameters(ctx: click.Context, option: click.Parameter, pairs: tuple[
         name, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE.")
-        try:
-            value = json.loads(text.lower().replace("none", "null"))
-        except ValueError:
-            value = text
-        parameters[name.replace("-", "_")] = value
+        parameters[name.replace("-", "_")] = _value(text)
     return parameters
 
 
-def output_path(name: str, help: str, metavar: str = "FILE") -> Any:
+def _value(text: str) -> Any:
+    """JSON, also with Python's spelling of None, True and False, or else the text itself."""
+    for spelled in (text, text.lower().replace("none", "null")):
+        with suppress(ValueError):
+            return json.loads(spelled)
+    return text
+
+
+def output_path(name: str, help: str, metavar: str = "FILE", required: bool = False) -> Any:
     """An option naming a file to write."""
-    return click.option(name, type=click.Path(dir_okay=False, path_type=Path), metavar=metavar, help=help)
+    path = click.Path(dir_okay=False, path_type=Path)
+    return click.option(name, type=path, metavar=metavar, required=required, help=help)
 
 
 def metric(default: str) -> Any:
@@ -53,6 +59,9 @@ report = output_path("--report", "Write a self-contained HTML report.", "FILE.ht
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 test = click.option(
     "--test", type=click.Path(path_type=Path), metavar="FILE", help="Your own held-out table, to score on."
+)
+new_classes = click.option(
+    "--new-classes", is_flag=True, help="Allow relabelling to classes that the table does not have."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import click
 
 from tabsift.cli import options
-from tabsift.cli.apply import new_classes_option
 from tabsift.cli.reading import ReadingCommand, reading_options
 from tabsift.runtime.errors import InputError, counted
 
@@ -18,12 +17,8 @@ if TYPE_CHECKING:
 
 @click.command("review", cls=ReadingCommand)
 @options.file
-@click.option(
-    "--save",
-    type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    metavar="REVIEW.csv",
-    help="Save each decision here. A review that exists is continued.",
+@options.output_path(
+    "--save", "Save each decision here. A review that exists is continued.", "REVIEW.csv", required=True
 )
 @click.option(
     "--port",
@@ -33,7 +28,7 @@ if TYPE_CHECKING:
     help="Listen here.  [default: a free port]",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
-@new_classes_option
+@options.new_classes
 @options.shared(idle=("force",))
 @reading_options
 def command(

@@ -11,8 +11,8 @@ from tabsift.labels.assessment import Assessment
 from tabsift.labels.classes import LEAST_CLASS, assess_classes, check_size, judged_classes
 from tabsift.labels.leaks import assess_despite, leak_finding
 from tabsift.labels.numbers import assess_numbers
-from tabsift.labels.outside import by_label_code
 from tabsift.labels.result import Audit
+from tabsift.labels.user_predictions import by_label_code
 from tabsift.learners import is_regressor
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError, counted, listing, suggestion
@@ -91,15 +91,15 @@ def audit(
     """
     N_JOBS.check("n_jobs", n_jobs)
     RANDOM_STATE.check("random_state", random_state)
-    if task is None and (numeric := is_regressor(classifier) if probabilities is None else False) is not None:
+    numeric = False if probabilities is not None else is_regressor(classifier)
+    if task is None and numeric is not None:
         task = "numbers" if numeric else "classes"
     kinds = dict.fromkeys([text] if isinstance(text, str) else text, Kind.TEXT)
     roles = Roles(groups, time, sample_weight, copies)
     table = declare_no_leak(learn_table(X, y, kinds, task=task, roles=roles, reads_text=True), no_leak)
-    for name in sorted(kinds.keys() - table.schema.names):
-        raise InputError(
-            f"There is no column {name!r} to read as text. {suggestion(name, table.schema.names)}"
-        )
+    if unknown := sorted(kinds.keys() - table.schema.names):
+        advice = suggestion(unknown[0], table.schema.names)
+        raise InputError(f"There is no column {unknown[0]!r} to read as text. {advice}")
     context = Context(n_jobs, client)
     context.report(*reading_findings(table))
     found = audit_table(table, context, as_seed(random_state), classifier, probabilities)

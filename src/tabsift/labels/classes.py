@@ -8,8 +8,8 @@ import numpy as np
 from tabsift.labels.assessment import CEILING, Assessment, Outlook, flag, likeliest_other
 from tabsift.labels.distinct import distinct_rows, merged
 from tabsift.labels.noise import NoiseModel, fit_noise
-from tabsift.labels.outside import cross_validated
 from tabsift.labels.panel import Panel, column_importance, fit_panel
+from tabsift.labels.user_predictions import cross_validated
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import InputError

@@ -19,7 +19,7 @@ _DEFINING_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Further:
-    """All that is needed for that. It is small enough to travel to workers.
+    """What an audit keeps for judging further rows. It is small enough to travel to workers.
 
     Attributes
     ----------

@@ -1,7 +1,7 @@
 """What an audit does about columns that give the target away.
 
-A column computed from the target repeats its mistakes, and so is left out. One that defines the target
-exposes them, and stays.
+An *echo*, a column computed from the target, repeats its mistakes and is left out. One that defines the
+target exposes them, and stays.
 """
 
 from collections.abc import Callable
@@ -18,6 +18,7 @@ from tabsift.table.leaks import Leak
 
 #: The share of the rows that may disagree with a leak for it to pass as a rule.
 _FEW_EXCEPTIONS = 0.05
+_ON_A_RULE = "The audit flags the rows that break this rule."
 _ADVICE = "If it is known before the target is, say so with --no-leak (in Python, no_leak=)."
 
 
@@ -42,16 +43,8 @@ def assess_despite(
             assessment = by_leak
             further = replace(Further.of(by_leak, table.everything.columns), follows_echo=True)
             effect = "The other columns contradict no label, so the audit flags those that disagree with it."
-    return (
-        assessment,
-        further,
-        [
-            leak_finding(
-                leak, "The audit flags the rows that break this rule." if leak.defines_target else effect
-            )
-            for leak in leaks
-        ],
-    )
+    findings = [leak_finding(leak, _ON_A_RULE if leak.defines_target else effect) for leak in leaks]
+    return assessment, further, findings
 
 
 def leak_finding(leak: Leak, effect: str) -> Finding:

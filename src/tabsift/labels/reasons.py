@@ -65,18 +65,27 @@ class Reason:
         return [row for row in self.similar if row.label != self.label]
 
     def __str__(self) -> str:
-        others, nearest = self.disagreeing, f"the {len(self.similar)} most similar rows"
-        if others:
-            classes = " or ".join(dict.fromkeys(f"'{row.label}'" for row in others))
-            verb, noun = ("is", "row") if len(others) == 1 else ("are", "rows")
-            positions = listing([row.position for row in others])
-            text = f"Of {nearest}, {len(others)} {verb} {classes} ({noun} {positions})."
+        if self.disagreeing:
+            text = self._disagreement("rows")
+        elif self.similar:
+            text = f"The {len(self.similar)} most similar rows are '{self.label}' too."
         else:
-            text = f"{nearest.capitalize()} are '{self.label}' too."
-        if self.clues:
-            cells = ", ".join(f"{clue.column} = {clue.value}" for clue in self.clues)
-            text += f" Pointing to '{self.rival}': {cells}."
-        return text
+            text = "There is no row outside its group to compare it with."
+        return f"{text} {self._pointing()}" if self.clues else text
+
+    def _disagreement(self, compared: str) -> str:
+        others = self.disagreeing
+        classes = " or ".join(dict.fromkeys(f"'{row.label}'" for row in others))
+        verb, noun = ("is", "row") if len(others) == 1 else ("are", "rows")
+        return (
+            f"Of the {len(self.similar)} most similar {compared}, {len(others)} {verb} {classes} "
+            f"({noun} {listing([row.position for row in others])})."
+        )
+
+    def _pointing(self, n_words: int = 0) -> str:
+        words = [f"“{clue.value}”" for clue in self.clues[:n_words]]
+        cells = [f"{clue.column} = {clue.value}" for clue in self.clues[n_words:]]
+        return f"Pointing to '{self.rival}': {', '.join(words + cells)}."
 
 
 def _spreads(table: Table) -> Floats:

@@ -21,7 +21,7 @@ from tabsift.labels.numbers import NumberAssessment, NumberExplainer
 from tabsift.labels.progress import Progress, Queue, with_spot_checks
 from tabsift.labels.reasons import Explainer, Reason
 from tabsift.labels.similarity import Similarity
-from tabsift.labels.wording import TextExplainer, main_text
+from tabsift.labels.text_reasons import TextExplainer, main_text
 from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.errors import counted, listing

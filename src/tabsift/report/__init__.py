@@ -4,8 +4,8 @@ from tabsift.report.audit import audit_page
 from tabsift.report.results import notebook_html, write_report
 from tabsift.report.rules import checked_rules_page
 from tabsift.report.select import select_page
-from tabsift.report.sheets import latex_tables
 from tabsift.report.study import write_study_files
+from tabsift.report.study_tables import latex_tables
 
 __all__ = [
     "audit_page",

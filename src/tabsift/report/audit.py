@@ -13,8 +13,8 @@ from tabsift.io import Source
 from tabsift.io.dataset import is_collection
 from tabsift.io.formats import EXTENSIONS
 from tabsift.labels import Audit, Queue
+from tabsift.report.audit_facts import audit_facts
 from tabsift.report.figures import bars, confusion
-from tabsift.report.outlook import outlook
 from tabsift.report.page import Page, subject_of
 from tabsift.report.queue import MOST_CASES, Cases, Json
 from tabsift.report.text import clip
@@ -66,11 +66,8 @@ def served_page(session: Session) -> Page:
     """The page of a review in progress, with its latest decisions ahead of the rows to come."""
     (decided, found), source, saved = session.learned(), session.source, session.path.name
     page, cases = _page(session.first, session.review)
-    page.headline, page.facts = (
-        f"Review the {_noun(found)}s of {counted(found.table.n_rows, 'row')}",
-        outlook(found),
-    )
-    page.lead = _lead(session.first, is_served=True)
+    page.headline = f"Review the {_noun(found)}s of {counted(found.table.n_rows, 'row')}"
+    page.lead, page.facts = _lead(session.first, is_served=True), audit_facts(found)
     latest = source.positions.searchsorted(list(decided))[::-1]
     earlier = cases.of(session.first, latest, np.zeros(len(latest), dtype=bool), Context())[::-1]
     shown = [*earlier, *cases.of(found, *found.queue(_QUEUED), Context())]
@@ -89,7 +86,7 @@ def served_queue(session: Session, skipped: int) -> Json:
     return {
         "cases": cases.of(found, *found.queue(min(skipped + _QUEUED, MOST_CASES)), Context()),
         "decisions": cases.decisions(decided),
-        "facts": outlook(found),
+        "facts": audit_facts(found),
     }
 
 
@@ -113,7 +110,7 @@ def _page(found: Audit, review: ReviewLines) -> tuple[Page, Cases]:
     """All that is the same in a file and on a served page."""
     table, source = found.table, review.source
     subject = subject_of(source.name if source else "", table.schema.target.name)
-    page = Page("audit", subject, facts=outlook(found), notes=list(found.notes))
+    page = Page("audit", subject, facts=audit_facts(found), notes=list(found.notes))
     page.script, cases = "review.js", Cases(review, found, page)
     page.method = f"Each label was weighed against predictions made without it, with seed {found.seed}."
     page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")

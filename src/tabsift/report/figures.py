@@ -19,7 +19,7 @@ class Bar(NamedTuple):
     length: float
 
 
-class Confusion(NamedTuple):
+class ConfusionMatrix(NamedTuple):
     """Counts by class and class, each with a shade from 0 to 1."""
 
     classes: list[str]
@@ -41,7 +41,7 @@ def bars(page: Page, part: str, noun: str, names: list[str], values: Floats, mos
     return [Bar(name, float(values[at]), float(values[at] / values.max())) for name, at in clips]
 
 
-def confusion(page: Page, classes: Values, counts: Ints) -> Confusion:
+def confusion(page: Page, classes: Values, counts: Ints) -> ConfusionMatrix:
     """The matrix among the classes that are most confused.
 
     A cell on the diagonal is shaded by its share of its row, and any other against the worst confusion.
@@ -52,4 +52,6 @@ def confusion(page: Page, classes: Values, counts: Ints) -> Confusion:
     among = np.ix_(shown, shown)
     shades = mistakes[among] / max(1, mistakes.max())
     np.fill_diagonal(shades, counts.diagonal()[shown] / counts[shown].sum(axis=1).clip(min=1))
-    return Confusion(distinct_clips(classes[shown], 40), counts[among].tolist(), shades.round(2).tolist())
+    return ConfusionMatrix(
+        distinct_clips(classes[shown], 40), counts[among].tolist(), shades.round(2).tolist()
+    )

@@ -6,9 +6,9 @@ from typing import Any
 from tabsift.io import atomic_output
 from tabsift.report.figures import Bar
 from tabsift.report.page import Fact, Page
-from tabsift.report.sheets import at_noise, latex_tables, measures, percent, sheets
 from tabsift.report.study_charts import against_noise, critical_difference, gaps_by_table, pareto_plot
 from tabsift.report.study_conclusion import Lead, headline, leads, next_steps
+from tabsift.report.study_tables import at_noise, latex_tables, measures, percent, sheets
 from tabsift.report.text import clip, fitting
 from tabsift.runtime.errors import counted, listing
 from tabsift.study.results import SWAPS, Study

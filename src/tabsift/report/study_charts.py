@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from tabsift.report.canvas import ACCENT, COLOURS, FAINT, INK, MUTED, chart, percent_axis
-from tabsift.report.sheets import Measure, percent
+from tabsift.report.study_tables import Measure, percent
 from tabsift.report.text import clip, share
 from tabsift.runtime.arrays import Floats
 

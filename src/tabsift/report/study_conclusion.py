@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tabsift.registry import METHODS
 from tabsift.report.page import NextStep
-from tabsift.report.sheets import at_noise, measures, percent
+from tabsift.report.study_tables import at_noise, measures, percent
 from tabsift.report.text import clip, p_value
 from tabsift.runtime.errors import counted, listing
 from tabsift.study.results import Study

@@ -44,8 +44,7 @@ class Session:
         """The saved decisions, and the audit that has learned from them."""
         with self._learning:
             if (decided := self.decided()) != self._learned[0]:
-                answers = Decisions(self.source, decided).answers
-                self._learned = decided, self.first.reviewed(answers) if answers else self.first
+                self._learned = decided, self.first.reviewed(Decisions(self.source, decided).answers)
             return self._learned
 
     def _decision(self, row: int, action: str, label: str) -> Decision | None:

@@ -88,10 +88,8 @@ def _grow_batch(data: _Training, batch: tuple[list[Ints], int]) -> tuple[list[Tr
     places = np.empty(WALKERS, np.intp)
     for folds, fold in product(splits, range(_FOLDS)):
         known, held_out = (np.flatnonzero(side).astype(np.int32) for side in (folds != fold, folds == fold))
-        rows, state = (
-            np.sort(drawn(known, data.weights, min(size, len(known)), rng)),
-            int(rng.integers(2**48)),
-        )
+        rows = np.sort(drawn(known, data.weights, min(size, len(known)), rng))
+        state = int(rng.integers(2**48))
         n_nodes, n_votes = grow(
             data.by_column, data.is_category, rows, data.labels[rows], data.growth, state, work, room, gains
         )

@@ -81,9 +81,8 @@ def fit_text(table: Table, context: Context, rng: np.random.Generator) -> tuple[
     factors = _calibrate(logits[:, some], prior, table.labels[some])
     importance = np.zeros(table.n_columns)
     importance[columns] = factors[:-1] * logits[:, some].std(axis=2).mean(axis=1) + 1e-9
-    return TextModel(readers, prior, factors, importance / importance.sum()), _combined(
-        logits, prior, factors
-    )
+    model = TextModel(readers, prior, factors, importance / importance.sum())
+    return model, _combined(logits, prior, factors)
 
 
 def _fit_fold(
@@ -130,13 +129,11 @@ def _calibrate(logits: Floats, prior: Floats, labels: Ints) -> Floats:
 
     def loss(factors: Floats) -> tuple[float, Floats]:
         shares, gaps = softmax(np.tensordot(factors, parts, 1), axis=1), factors - 0.5
-        return gaps @ gaps - np.log(shares[given] + 1e-300).sum(), 2 * gaps + np.tensordot(
-            parts, shares - given, 2
-        )
+        gradient = 2 * gaps + np.tensordot(parts, shares - given, 2)
+        return gaps @ gaps - np.log(shares[given] + 1e-300).sum(), gradient
 
-    return minimize(
-        loss, np.full(len(parts), 0.5), jac=True, method="L-BFGS-B", bounds=[(0, 2)] * len(parts)
-    ).x
+    start = np.full(len(parts), 0.5)
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, 2)] * len(parts)).x
 
 
 def _combined(logits: Floats, prior: Floats, factors: Floats) -> Floats:

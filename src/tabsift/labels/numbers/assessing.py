@@ -210,11 +210,28 @@ def assess_numbers(table: Table, context: Context, seed: int = 0, learner: Any =
                 )
             return model.assess(table, context, folds)
     context.note("The target varies in too few independent rows for its numbers to be judged.")
+    return _unjudged(table)
+
+
+def _unjudged(table: Table) -> NumberAssessment:
+    """No value is doubted, and each is expected within the range of them all."""
     zeros, blank = np.zeros(table.n_rows), np.full(table.n_rows, "", dtype=object)
     low, middle, high = (np.full(table.n_rows, value) for value in np.quantile(table.y, [0, 0.5, 1]))
     even = np.full(table.n_columns, 1 / table.n_columns)
     return NumberAssessment(
-        zeros, zeros > 0, zeros > 0, middle, zeros[:, None], even, False, middle, low, high, blank, blank, 0
+        scores=zeros,
+        flagged=zeros > 0,
+        ambiguous=zeros > 0,
+        rivals=middle,
+        evidence=zeros[:, None],
+        importance=even,
+        conclusive=False,
+        expected=middle,
+        low=low,
+        high=high,
+        slips=blank,
+        causes=blank,
+        revealed=0,
     )
 
 

@@ -110,7 +110,7 @@ def fit_forecasters(
         cells = np.empty((table.n_rows, len(inputs.sources)))
         cells[taught], cells[~taught] = inputs.known.cells, inputs.of(table.take(~taught)).cells
         encoded = replace(table, schema=inputs.known.schema, cells=cells)
-        inputs.known = encoded.take(slice(0))
+        inputs.known = encoded.take(slice(0))  # A forecaster need not keep its training rows.
         return inputs, encoded, inputs.codes(encoded)
 
     inputs, encoded, codes = map(list, zip(*context.map(encode, numbers, "Encoding columns"), strict=True))

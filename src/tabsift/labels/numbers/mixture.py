@@ -127,10 +127,8 @@ class Mixture:
             right = (y - slip.offset) / slip.factor
             return density(right) * self.warp.slope(right) / (slope * abs(slip.factor)) * is_odd
 
-        swapped, wild = (
-            (1 - share) * np.interp(z, _GRID, self.anywhere, 0, 0),
-            1 / (2 * np.pi * (1 + z * z / 4)),
-        )
+        swapped = (1 - share) * np.interp(z, _GRID, self.anywhere, 0, 0)
+        wild = 1 / (2 * np.pi * (1 + z * z / 4))  # Cauchy's distribution, at a scale of 2.
         marked = (y == self.placeholders[:, None]) / _PLACEHOLDER_WIDTH
         found = np.vstack([density(y), swapped, wild, *map(slipped, SLIPS), marked])
         is_common = y == self.common

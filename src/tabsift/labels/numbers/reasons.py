@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tabsift.labels.numbers.assessing import NumberAssessment
 from tabsift.labels.numbers.slips import PLACEHOLDER
 from tabsift.labels.reasons import Reason, SimilarRow, SimilarRows
-from tabsift.labels.wording import SimilarTexts, excerpt, main_text
+from tabsift.labels.text_reasons import SimilarTexts, excerpt, main_text
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import listing
@@ -43,9 +43,9 @@ class NumberReason(Reason):
             positions, values = zip(*self.similar, strict=True)
             kind = "texts" if self.nearest_text else "rows"
             text += f" The most similar {kind} have {'; '.join(values)} (rows {listing(positions)})."
-        return text + (
-            f" Row {self.similar[0].position} reads “{self.nearest_text}”." if self.nearest_text else ""
-        )
+        if self.nearest_text:
+            text += f" Row {self.similar[0].position} reads “{self.nearest_text}”."
+        return text
 
 
 class NumberExplainer:
@@ -61,34 +61,29 @@ class NumberExplainer:
         )
 
     def explain(self, rows: Ints, rivals: Floats, context: Context) -> list[Reason]:
+        nearest = self._similar.nearest(rows, context)
+        return [
+            self._reason(row, rival, others[others >= 0])
+            for row, rival, others in zip(rows, rivals, nearest, strict=True)
+        ]
+
+    def _reason(self, row: int, rival: float, others: Ints) -> NumberReason:
         y, positions, found = self._table.y, self._table.rows.positions, self._assessment
-        reasons: list[Reason] = []
-        for row, rival, nearest in zip(
-            rows, rivals, self._similar.nearest(rows, context).tolist(), strict=True
-        ):
-            similar = tuple(
-                SimilarRow(int(positions[other]), _shown(y[other])) for other in nearest if other >= 0
-            )
-            quoted = (
-                self._similar.texts[nearest[0]] if similar and isinstance(self._similar, SimilarTexts) else ""
-            )
-            expected, low, high = map(_shown, (found.expected[row], found.low[row], found.high[row]))
-            slip, cause = found.slips[row], found.causes[row]
-            reasons.append(
-                NumberReason(
-                    _shown(y[row]),
-                    _shown(rival),
-                    similar,
-                    (),
-                    expected,
-                    low,
-                    high,
-                    slip,
-                    cause,
-                    excerpt(quoted),
-                )
-            )
-        return reasons
+        nearest_text = ""
+        if len(others) and isinstance(self._similar, SimilarTexts):
+            nearest_text = excerpt(self._similar.texts[others[0]])
+        return NumberReason(
+            label=_shown(y[row]),
+            rival=_shown(rival),
+            similar=tuple(SimilarRow(int(positions[other]), _shown(y[other])) for other in others),
+            clues=(),
+            expected=_shown(found.expected[row]),
+            low=_shown(found.low[row]),
+            high=_shown(found.high[row]),
+            slip=found.slips[row],
+            cause=found.causes[row],
+            nearest_text=nearest_text,
+        )
 
 
 def _shown(number: float) -> str:

@@ -24,22 +24,17 @@ class Slip(NamedTuple):
 
 
 def _moved(places: int) -> Slip:
-    how_far = f"{('one place', 'two places', 'three places')[abs(places) - 1]}"
+    how_far = ("one place", "two places", "three places")[abs(places) - 1]
     cause = f"the decimal point may have moved {how_far} to the {'right' if places > 0 else 'left'}"
     return Slip(DECIMAL_POINT, cause, 2e-4 / abs(places), 10.0**places)
 
 
 def _mixed_up(small: str, large: str, factor: float, offset: float = 0.0) -> tuple[Slip, Slip]:
     """One `large` is `factor` of the `small` units."""
+    cause = "it may be in another unit, such as {} for {}".format
     return (
-        Slip(UNIT, f"it may be in another unit, such as {small} for {large}", 1e-5, factor, offset),
-        Slip(
-            UNIT,
-            f"it may be in another unit, such as {large} for {small}",
-            1e-5,
-            1 / factor,
-            -offset / factor,
-        ),
+        Slip(UNIT, cause(small, large), 1e-5, factor, offset),
+        Slip(UNIT, cause(large, small), 1e-5, 1 / factor, -offset / factor),
     )
 
 

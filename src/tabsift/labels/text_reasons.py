@@ -12,7 +12,6 @@ from tabsift.learners.terms import split_words
 from tabsift.learners.text import TextEncoder
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.context import Context, blocks
-from tabsift.runtime.errors import listing
 from tabsift.table import Table
 from tabsift.table.cells import category_text
 from tabsift.table.sampling import stratified_sample
@@ -39,26 +38,15 @@ class TextReason(Reason):
     n_words: int = 0
 
     def __str__(self) -> str:
-        sentences, words, cells = [], self.clues[: self.n_words], self.clues[self.n_words :]
-        if self.clues:
-            quoted = [f"“{clue.value}”" for clue in words] + [
-                f"{clue.column} = {clue.value}" for clue in cells
-            ]
-            sentences.append(f"Pointing to '{self.rival}': {', '.join(quoted)}.")
-        count, others = len(self.similar), self.disagreeing
-        if others:
-            classes = " or ".join(dict.fromkeys(f"'{row.label}'" for row in others))
-            verb, noun = ("is", "row") if len(others) == 1 else ("are", "rows")
+        sentences = [self._pointing(self.n_words)] if self.clues else []
+        if others := self.disagreeing:
             example = next((row for row in others if row.label == self.rival), others[0])
-            sentences.append(
-                f"Of the {count} most similar texts, {len(others)} {verb} {classes} "
-                f"({noun} {listing([row.position for row in others])}). "
-                f"Row {example.position} reads “{self.texts[self.similar.index(example)]}”."
-            )
+            quoted = self.texts[self.similar.index(example)]
+            sentences += [self._disagreement("texts"), f"Row {example.position} reads “{quoted}”."]
+        elif self.similar:
+            sentences.append(f"The most similar texts are '{self.label}' too.")
         else:
-            sentences.append(
-                f"The most similar texts are '{self.label}' too." if count else "No other text is like it."
-            )
+            sentences.append("No other text is like it.")
         return " ".join(sentences)
 
 
@@ -99,9 +87,8 @@ class SimilarTexts:
         def search(part: slice) -> Ints:
             cosines = (asked[part] @ self._by_term).toarray()
             if self._levels is not None:
-                cosines *= 1 - 1e-3 * np.tanh(
-                    np.abs(self._levels[rows[part], None] - self._levels[self._rows])
-                )
+                gaps = np.abs(self._levels[rows[part], None] - self._levels[self._rows])
+                cosines *= 1 - 1e-3 * np.tanh(gaps)
             cosines[self._units[rows[part], None] == self._units[self._rows]] = 0
             return take_nearest(np.where(cosines > 0, -cosines, np.inf), self._rows)
 
@@ -154,10 +141,8 @@ class TextExplainer:
         if not has.nnz:
             return clues
         given, rival = self._table.labels[rows][has.row], rivals[has.row]
-        for_given, for_rival = (
-            np.ravel(self._counts[has.col, given]) - 1,
-            np.ravel(self._counts[has.col, rival]),
-        )
+        for_given = np.ravel(self._counts[has.col, given]) - 1  # The row's own text does not count.
+        for_rival = np.ravel(self._counts[has.col, rival])
         both = (for_given + for_rival + 1e-9) / (self._sizes[given] + self._sizes[rival])
         lent = 1 / both  # Each class is lent as many texts as hold the word once.
         ratios = (for_rival + 1) / (self._sizes[rival] + lent) * (self._sizes[given] + lent) / (for_given + 1)
@@ -171,9 +156,7 @@ class TextExplainer:
 def _quotable(texts: Values) -> tuple[sparse.csr_matrix, Values]:
     """Which texts hold which words. In a script without spaces, two characters in a row stand for a word."""
     rows, codes, spelled = split_words(texts)
-    is_unspaced = np.array([re.match(f"[{UNSPACED}]", word) is not None for word in spelled], dtype=bool)[
-        codes
-    ]
+    is_unspaced = np.array([bool(re.match(f"[{UNSPACED}]", word)) for word in spelled], dtype=bool)[codes]
     is_word = np.array([word[:1].isalnum() for word in spelled], dtype=bool)[codes] & ~is_unspaced
     first = np.flatnonzero(is_unspaced[:-1] & is_unspaced[1:] & (rows[:-1] == rows[1:]))
     pair_codes, pairs = pd.factorize(spelled[codes[first]] + spelled[codes[first + 1]])

@@ -5,7 +5,7 @@ from tabsift.report.page import Fact
 from tabsift.report.text import share
 
 
-def outlook(found: Audit) -> list[Fact]:
+def audit_facts(found: Audit) -> list[Fact]:
     """The large figures of the audit's page."""
     n_flagged, progress = int(found.flagged.sum()), found.progress
     flagged = f"{n_flagged:,}", f"{share(n_flagged / found.n_rows)} of the rows"
