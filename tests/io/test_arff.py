@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from tabsift.io import ReadOptions, read_cells, read_source, read_table
+from tabsift.io.formats.arff import read
 from tabsift.runtime.errors import InputError
 
 HEADER = """% A comment
@@ -23,6 +24,12 @@ def test_dense_and_sparse_rows(save):
     assert X["answer"].cat.codes.tolist() == [1, -1, 2, 3]
     assert X["seen"][0] == pd.Timestamp("2024-02-01")
     assert (y.tolist(), y.cat.categories.tolist()) == (["1", "2", "2", "1"], ["2", "1", "unused"])
+
+
+def test_a_date_that_a_sparse_row_leaves_out():
+    data = b"@relation r\n@attribute d date dd.MM.yyyy\n@attribute c {x,y}\n@data\n{0 01.01.1970}\n{1 y}\n"
+    assert read(data, ReadOptions()).column("d").text.to_pylist() == ["01.01.1970", "01.01.1970"]
+    assert read(data, ReadOptions(), omitted_date="0").column("d").text.to_pylist() == ["01.01.1970", "0"]
 
 
 def test_keel_declares_its_inputs_and_output(save):

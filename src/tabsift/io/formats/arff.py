@@ -46,13 +46,16 @@ class _Header:
     outputs: list[str] = field(default_factory=list)
 
 
-def read(data: bytes, options: ReadOptions) -> Grid:
-    """Dense or sparse rows. A bare ``?`` is missing, and a quoted one is a value."""
+def read(data: bytes, options: ReadOptions, omitted_date: str = "") -> Grid:
+    """Dense or sparse rows. A bare ``?`` is missing, and a quoted one is a value.
+
+    A date that a sparse row leaves out reads as `omitted_date`, or by default as the start of 1970.
+    """
     lines = _lines(data)
     header = _read_header(lines)
     attributes, numbers, weights = header.attributes, [], {}
     limits.check_shape(data.count(b"\n{"), len(attributes))  # Sparse rows grow as they are read.
-    zeros = list(map(_zero, attributes))
+    zeros = [_zero(attribute, omitted_date) for attribute in attributes]
 
     def rows() -> Iterator[list[str | None]]:
         for row, (number, line) in enumerate(lines):
@@ -182,11 +185,11 @@ def _listed(text: str, number: int) -> list[str]:
     return [_unquoted(found[1]) for found in values if found[1]]
 
 
-def _zero(attribute: Cells) -> str | None:
+def _zero(attribute: Cells, omitted_date: str) -> str | None:
     """The value that a sparse row leaves out."""
     if attribute.kind is Kind.DATE:
         layout = strptime_format(attribute.date_pattern or "yyyy-MM-dd")
-        return dt.datetime.fromtimestamp(0, dt.UTC).strftime(layout)
+        return omitted_date or dt.datetime.fromtimestamp(0, dt.UTC).strftime(layout)
     return attribute.declared[0] if attribute.declared else "0"
 
 
