@@ -46,7 +46,8 @@ def match_grid(file: str, grid: Grid, schema: Schema, options: ReadOptions) -> S
     grid = interpret(grid, options, kinds, {target: classes} | categories, schema.conventions)
 
     # The model's names, since the frame's record of units goes by them.
-    columns = [replace(grid.column(name), name=column.name) for name, column in features.items()]
+    by_name = {cells.name: cells for cells in grid.columns}
+    columns = [replace(by_name[name], name=column.name) for name, column in features.items()]
     frame = replace(grid, columns=columns or grid.columns[:1]).frame()
     table = encode_table(replace(schema, conventions=grid.conventions), frame, by_name=True)
     table = replace(table, schema=replace(table.schema, conventions=schema.conventions))
@@ -83,7 +84,8 @@ def _identifiers(grid: Grid, names: list[str], schema: Schema) -> list[str]:
 
 
 def _features(file: str, names: list[str], schema: Schema) -> list[str]:
-    found = [match_name(name, names) for name in schema.names]
+    exact = set(names)
+    found = [name if name in exact else match_name(name, names) for name in schema.names]
     if absent := [repr(name) for name, match in zip(schema.names, found, strict=True) if match is None]:
         raise InputError(
             f"{file} lacks {counted(len(absent), 'column')} that the model needs: "
