@@ -9,6 +9,7 @@ from tabsift.runtime.arrays import Ints
 from tabsift.runtime.errors import counted, listing
 from tabsift.runtime.findings import Finding
 from tabsift.table import Table
+from tabsift.table.rows import in_company
 
 #: Fewer rows than this share cannot move a score by more than the probe's own margin.
 _MEASURABLE = 0.02
@@ -21,7 +22,7 @@ def check_copies(table: Table, honest: Table, probe: Probe) -> tuple[list[Findin
     Effects are measured on `honest`, the same rows without leaks.
     """
     findings, positions = [], table.rows.positions
-    if (exact := table.rows.copies) is not None and len(rows := _in_company(exact)):
+    if (exact := table.rows.copies) is not None and len(rows := in_company(exact)):
         example = positions[exact == exact[rows[0]]].tolist()
         message = (
             f"{counted(table.n_rows - len(np.unique(exact)), 'row')} of {table.n_rows:,} can be found "
@@ -55,13 +56,8 @@ def check_copies(table: Table, honest: Table, probe: Probe) -> tuple[list[Findin
     return findings, sets
 
 
-def _in_company(codes: Ints) -> Ints:
-    _, which, sizes = np.unique(codes, return_inverse=True, return_counts=True)
-    return np.flatnonzero(sizes[which] > 1)
-
-
 def _effect(table: Table, sets: Ints, probe: Probe) -> str:
-    if (n_rows := len(_in_company(sets))) < _MEASURABLE * table.n_rows:
+    if (n_rows := len(in_company(sets))) < _MEASURABLE * table.n_rows:
         return _bound(n_rows, table)
     return probe.split_effect(with_units(table, sets), "with copies held out together")
 

@@ -21,6 +21,7 @@ from tabsift.runtime.errors import listing
 from tabsift.runtime.findings import Finding
 from tabsift.table import Table
 from tabsift.table.leaks.confusion import Outcomes
+from tabsift.table.rows import in_company
 
 _MOST_ROWS, _MOST_PAIRED_COLUMNS, _MOST_TRAITS = 30_000, 30, 200
 #: The effective number of groups, as a share of their count, and the least share of rows that have company.
@@ -61,7 +62,7 @@ def check_groups(
         grouping, evidence = hidden
     else:
         return [], None
-    _, which, sizes = np.unique(grouping.codes, return_inverse=True, return_counts=True)
+    sizes = np.unique(grouping.codes, return_counts=True)[1]
     names = " and ".join(map(repr, grouping.columns))
     message = (
         f"The rows fall into {len(sizes):,} groups of up to {sizes.max():,} rows: "
@@ -71,7 +72,7 @@ def check_groups(
     option = f"--group {shlex.quote(grouping.columns[0])}"
     option = option if len(grouping.columns) == 1 else "--group, with a column that joins the two"
     advice = f"If the model will meet new groups, hold whole groups out: {option}, or GroupKFold."
-    rows = tuple(info.positions[sizes[which] > 1].tolist())
+    rows = tuple(info.positions[in_company(grouping.codes)].tolist())
     return [Finding("groups", message, grouping.columns, rows, effect, advice)], grouping
 
 

@@ -55,7 +55,7 @@ class TwoTables:
     @cached_property
     def labelled(self) -> Ints:
         """The test rows whose target is known."""
-        return np.flatnonzero(~np.isnan(self.test.y) if self.test.is_numeric else self.test.y >= 0)
+        return np.flatnonzero(self.test.is_labelled)
 
     @cached_property
     def _scored(self) -> tuple[Ints, Predictions]:

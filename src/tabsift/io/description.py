@@ -49,16 +49,11 @@ def describe(path: PathLike, options: ReadOptions) -> tuple[dict[str, Any], Sour
         kinds = dict.fromkeys(source.ignored, Kind.IGNORED)
         kinds |= {c.name: c.kind for c in schema.columns} | {c.name: c.kind for c in schema.set_aside}
         kinds[source.target] = Kind.NUMBER if table.is_numeric else Kind.CATEGORY
+        counts = [] if table.is_numeric else table.class_counts.tolist()
         found |= {
             "target": source.target,
             "target_reason": source.target_reason,
-            "classes": dict(
-                zip(
-                    map(str, schema.classes),
-                    [] if table.is_numeric else table.class_counts.tolist(),
-                    strict=True,
-                )
-            ),
+            "classes": dict(zip(map(str, schema.classes), counts, strict=True)),
             "unlabelled": source.unlabelled.tolist(),
             "problem": None,
         }

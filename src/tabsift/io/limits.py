@@ -7,6 +7,8 @@ MAX_BYTES = 2_000_000_000
 MAX_CELLS = 250_000_000
 MAX_CELL_LENGTH = 1_000_000
 MAX_LINE_LENGTH = 20_000_000
+#: What an Excel worksheet can hold.
+SHEET_ROWS = 1_048_576
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:

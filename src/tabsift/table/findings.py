@@ -6,7 +6,7 @@ from tabsift.runtime.errors import counted, listing
 from tabsift.runtime.findings import Finding
 from tabsift.table.conflicts import find_conflicts
 from tabsift.table.leaks import find_leaks
-from tabsift.table.rows import RowInfo
+from tabsift.table.rows import RowInfo, in_company
 from tabsift.table.schema import Kind
 from tabsift.table.table import Table
 
@@ -37,14 +37,12 @@ def groups_finding(rows: RowInfo) -> list[Finding]:
 
 
 def copies_finding(rows: RowInfo) -> list[Finding]:
-    if rows.copies is None:
+    if (copies := rows.copies) is None or not len(involved := in_company(copies)):
         return []
-    _, earliest, which, sizes = np.unique(rows.copies, True, True, True)
-    if not len(involved := np.flatnonzero(sizes[which] > 1)):
-        return []
-    example = rows.positions[which == which[involved[0]]].tolist()
+    example = rows.positions[copies == copies[involved[0]]].tolist()
+    n_repeats = len(copies) - len(np.unique(copies))
     message = (
-        f"Copies: {counted(len(which) - len(earliest), 'row')} of {len(which):,} can be found earlier in the "
+        f"Copies: {counted(n_repeats, 'row')} of {len(copies):,} can be found earlier in the "
         f"table, which chance does not explain (rows {listing(example, 4)}, for one). "
         "Copies are held out together, and never vouch for each other."
     )

@@ -62,7 +62,7 @@ def ready_test(
         findings.append(
             Finding("note", f"The test table has no column {info.weight_name!r}, so its rows count alike.")
         )
-    scored = ~np.isnan(test.y) if table.is_numeric else test.y >= 0
+    scored = test.is_labelled
     if not scored.all():
         message = f"Not scored: {counted(int((~scored).sum()), 'test row')} with no label that training has."
         findings.append(Finding("reading", message, rows=tuple(np.flatnonzero(~scored).tolist())))

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from tabsift.runtime.arrays import Floats, Ints, Mask
 
 _BY_ROW = ("positions", "weights", "groups", "times", "copies", "units", "is_extra")
@@ -58,3 +60,9 @@ class RowInfo:
     def take(self, rows: Ints | slice) -> RowInfo:
         arrays = {name: array[rows] for name in _BY_ROW if (array := getattr(self, name)) is not None}
         return replace(self, **arrays)
+
+
+def in_company(codes: Ints) -> Ints:
+    """The rows that share their number with another."""
+    _, which, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    return np.flatnonzero(sizes[which] > 1)

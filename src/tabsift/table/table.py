@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from tabsift.runtime.arrays import Floats, Ints, Values
+from tabsift.runtime.arrays import Floats, Ints, Mask, Values
 from tabsift.runtime.errors import InputError
 from tabsift.table.equal_rows import EqualRows
 from tabsift.table.ranges import with_ranges
@@ -67,6 +67,11 @@ class Table:
         """The label codes. Asking for them is how a method for classes refuses a numeric target."""
         self.require_classes()
         return self.y
+
+    @property
+    def is_labelled(self) -> Mask:
+        """The rows whose target is known, and is a class that training had."""
+        return ~np.isnan(self.y) if self.is_numeric else self.y >= 0
 
     def require_classes(self, method: str = "this method") -> None:
         if self.is_numeric:

@@ -27,6 +27,7 @@ from tabsift.table import Kind, Roles, Table, learn_table
 from tabsift.table.findings import reading_findings
 from tabsift.table.frames import as_pandas, as_series
 from tabsift.table.held_out import encode_held_out, group_text
+from tabsift.table.joining import joined
 from tabsift.table.leaks import declare_no_leak
 
 
@@ -187,16 +188,8 @@ def _spelled(values: pd.Series) -> Any:
 
 def _with_shared_texts(train: Identified, test: Identified) -> tuple[Identified, Identified]:
     """Both tables under one schema. Each has numbered its own texts."""
-    columns, cells = list(train.table.schema.columns), test.table.cells.copy()
-    for index in np.flatnonzero(train.table.schema.is_text):
-        known, new = columns[index].categories, test.table.schema.columns[index].categories
-        codes, texts = pd.factorize(np.array([*known, *new], dtype=object))
-        columns[index] = replace(columns[index], categories=tuple(texts))
-        cells[:, index] = np.append(codes[len(known) :], np.nan)[
-            np.nan_to_num(cells[:, index], nan=-1).astype(int)
-        ]
-    schema = replace(train.table.schema, columns=tuple(columns))
+    both, n_train = joined(train.table, test.table), train.table.n_rows
     return (
-        train._replace(table=replace(train.table, schema=schema)),
-        test._replace(table=replace(test.table, schema=schema, cells=cells)),
+        train._replace(table=replace(train.table, schema=both.schema, cells=both.cells[:n_train])),
+        test._replace(table=replace(test.table, schema=both.schema, cells=both.cells[n_train:])),
     )

@@ -95,10 +95,9 @@ def check_streamed_output(path: PathLike) -> str:
 
 def passed_over(files: Sequence[Path]) -> list[Decision]:
     """What to say of a folder's other files, if they look like tables."""
-    names = [file.name for file in files if _extension(file) in EXTENSIONS]
-    return [Decision("not read", f"{listing(names, 4)}, since only Parquet files are", "", True)] * bool(
-        names
-    )
+    if not (names := [file.name for file in files if _extension(file) in EXTENSIONS]):
+        return []
+    return [Decision("not read", f"{listing(names, 4)}, since only Parquet files are", "", notable=True)]
 
 
 def keeps_format(grid: Grid, path: PathLike) -> bool:
@@ -164,9 +163,8 @@ def _output_format(path: PathLike) -> str:
 def _check_cell_lengths(stored: Any) -> None:
     if stored.get_total_buffer_size() <= limits.MAX_CELL_LENGTH or stored.type not in TEXT_TYPES:
         return
-    if (
-        pc.max(pc.binary_length(stored)).as_py() or 0
-    ) > limits.MAX_CELL_LENGTH:  # Bytes are quicker to count.
+    most_bytes = pc.max(pc.binary_length(stored)).as_py() or 0  # Quicker to count than characters.
+    if most_bytes > limits.MAX_CELL_LENGTH:
         limits.check_cell_length(pc.max(pc.utf8_length(stored)).as_py())
 
 

@@ -75,7 +75,7 @@ class Decoder:
             return Table(self.schema, np.empty((0, len(self.schema.columns))), y)
         source = self.source(block)
         table = source.table
-        labelled = np.flatnonzero(~np.isnan(table.y) if table.is_numeric else table.y >= 0)
+        labelled = np.flatnonzero(table.is_labelled)
         rows = table.rows
         if (self.time or self.weight) and len(labelled):
             rows = rows.take(labelled)

@@ -28,7 +28,6 @@ from tabsift.table.values.spellings import folded
 from tabsift.table.values.units import standard_unit
 from tabsift.table.written import Written
 
-MOST_ROWS = 1_048_576
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _PADDED_FORMAT = re.compile(r"(0+)(?:\.(0+))?")
@@ -161,8 +160,8 @@ def _choose_sheet(book: Any, options: ReadOptions) -> tuple[Decision, str]:
 def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # Some programs declare the wrong size.
     for count, row in enumerate(sheet.iter_rows(), 1):
-        if count > MOST_ROWS:
-            raise InputError(f"It has more than the {MOST_ROWS:,} rows that a worksheet can hold.")
+        if count > limits.SHEET_ROWS:
+            raise InputError(f"It has more than the {limits.SHEET_ROWS:,} rows that a worksheet can hold.")
         yield row
 
 

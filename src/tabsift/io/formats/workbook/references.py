@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
+from tabsift.io import limits
 from tabsift.runtime.errors import InputError
 
-_LAST_ROW = 1_048_576
 _AREA = r"(\$?[A-Z]{1,3}\$?)(\d+)(?:(:\$?[A-Z]{1,3}\$?)(\d+))?|(\$?)(\d+)(:\$?)(\d+)"
 #: Text and the brackets of a table's column hold no references, whatever they look like.
 _IN_FORMULA = re.compile(
@@ -35,7 +35,7 @@ class Deletion:
         column, top, other, bottom = found.groups()[:4] if found[2] else found.groups()[4:]
         first, last = sorted((int(top), int(bottom or top)))
         first -= bisect_left(self.rows, first)
-        last -= bisect_right(self.rows, last) if last < _LAST_ROW else 0
+        last -= bisect_right(self.rows, last) if last < limits.SHEET_ROWS else 0
         return None if last < first else f"{column}{first}" + (f"{other}{last}" if other else "")
 
     def areas(self, text: str) -> str:

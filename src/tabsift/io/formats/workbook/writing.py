@@ -11,7 +11,7 @@ import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
-from tabsift.io.formats.workbook.reading import MOST_ROWS
+from tabsift.io import limits
 from tabsift.io.grid import Cells, Grid
 from tabsift.runtime.errors import InputError
 
@@ -24,19 +24,18 @@ _TIME = re.compile(r"([01]\d|2[0-3]):[0-5]\d:[0-5]\d")
 
 def write(grid: Grid, stream: BinaryIO, format_name: str) -> None:
     """One sheet, with real numbers and dates wherever they lose nothing."""
-    if grid.n_rows >= MOST_ROWS or len(grid.columns) > _MOST_COLUMNS:
-        room = f"{MOST_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns"
+    if grid.n_rows >= limits.SHEET_ROWS or len(grid.columns) > _MOST_COLUMNS:
+        room = f"{limits.SHEET_ROWS - 1:,} rows and {_MOST_COLUMNS:,} columns"
         raise InputError(f"A worksheet holds {room}. Write CSV or Parquet instead.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("data")
     sheet.freeze_panes = "A2"
+    packed = io.BytesIO()  # A zip file left open on a full disk complains when it is collected.
     try:
         sheet.append([_text_cell(sheet, name) for name in grid.names])
         for row in zip(*(_written_cells(sheet, column) for column in grid.columns), strict=True):
             sheet.append(row)
-        book.save(
-            packed := io.BytesIO()
-        )  # A zip file left open on a full disk complains when it is collected.
+        book.save(packed)
     except BaseException:
         with suppress(Exception):
             sheet.close()
@@ -73,9 +72,7 @@ def _written_cells(sheet: Any, column: Cells) -> Iterator[Any]:
 
 
 def _number_cell(sheet: Any, digits: str, column: Cells) -> Any:
-    cell = WriteOnlyCell(
-        sheet, digits
-    )  # Given as digits, because openpyxl would round a float to 16 of them.
+    cell = WriteOnlyCell(sheet, digits)  # As digits, because openpyxl would round a float to 16 of them.
     cell.data_type = "n"
     if column.shows_percent:
         cell.number_format = "0.00%"
