@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from typing import Any, BinaryIO
 
@@ -17,18 +18,22 @@ from tabsift.io.options import ReadOptions
 from tabsift.runtime.errors import InputError
 
 _BATCH_ROWS, _SAMPLE = 10_000, 100
+_TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN')
 
 
 def read(data: bytes, options: ReadOptions) -> Grid:
     """Each key is a column, and an absent key is a missing cell."""
+    lines = data.splitlines()
+    if b"NaN" in data:  # JSON has no such value, but Python's own module writes it for a missing number.
+        data = b"\n".join(_with_nulls(line) if b"NaN" in line else line for line in lines)
     try:
         table = arrow_json.read_json(
             pa.py_buffer(data), arrow_json.ReadOptions(block_size=limits.MAX_LINE_LENGTH)
         )
     except pa.ArrowException as error:
+        _check_lines(lines)
         raise InputError(f"It is not JSON Lines with one type for each key ({error}).") from error
     limits.check_shape(table.num_rows, table.num_columns)
-    lines = data.splitlines()
     places = np.flatnonzero([bool(line.strip()) for line in lines])
     try:
         fullest = max((json.loads(lines[place]) or {} for place in places[:_SAMPLE]), key=len)
@@ -76,6 +81,24 @@ def edit(grid: Grid, change: Edit, stream: BinaryIO) -> None:
             value = f"{', ' * bool(json.loads(line))}{_dumped(change.labels.name)}: {value}"
         lines[int(grid.places[row])] = (line[: span.start] + value + line[span.stop :]).encode()
     write_edited(stream, grid.origin, starts, lines)
+
+
+def _with_nulls(line: bytes) -> bytes:
+    return _TEXT_OR_NAN.sub(lambda found: found[1] or b"null", line)
+
+
+def _check_lines(lines: list[bytes]) -> None:
+    """Name the first line that is not JSON, which Arrow's error does not."""
+
+    def refuse(constant: str) -> None:
+        raise ValueError(f"JSON has no {constant}")
+
+    for number, line in enumerate(lines, 1):
+        try:
+            json.loads(_with_nulls(line).strip() or b"{}", parse_constant=refuse)
+        except (ValueError, RecursionError) as error:
+            why = getattr(error, "msg", error)
+            raise InputError(f"It is not JSON Lines, because of line {number:,} ({why}).") from error
 
 
 def _value_span(line: str, key: str) -> slice:
