@@ -83,7 +83,9 @@ def encode_columns(
     ]
     for batch in batches(bare, len(frame)):  # With no unit or marker to heed, these need only be copied.
         numbers = numbers_at(frame, [sources[index].position for index in batch])
-        cells[:, batch], is_done[batch] = numbers, not _are_overlarge(numbers).any()
+        is_unbroken = batch[-1] - batch[0] == len(batch) - 1  # A slice is written far sooner than a list.
+        cells[:, slice(batch[0], batch[-1] + 1) if is_unbroken else batch] = numbers
+        is_done[batch] = not _are_overlarge(numbers).any()
     columns = list(columns)
     for index in np.flatnonzero(~is_done).tolist():
         if columns[index].is_text:

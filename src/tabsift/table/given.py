@@ -14,7 +14,7 @@ import pandas as pd
 
 from tabsift.runtime.arrays import Floats
 
-_CELLS_AT_ONCE = 1 << 17
+_CELLS_AT_ONCE = 1 << 19
 
 
 class Known(NamedTuple):
@@ -70,7 +70,7 @@ class Given:
 
 
 def batches(items: Sequence[int], n_rows: int) -> Iterator[list[int]]:
-    """Columns in runs that are small enough to stay in the processor's cache, or else one at a time."""
+    """Columns in runs of a few megabytes, or else one at a time."""
     size = max(1, _CELLS_AT_ONCE // max(1, n_rows))
     return (list(items[start : start + size]) for start in range(0, len(items), size))
 

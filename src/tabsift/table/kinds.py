@@ -1,7 +1,7 @@
 """Decide what kind of column a series is. Labels play no part in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -70,9 +70,9 @@ _RECURRING, _RECURRING_SHARE = 4, 1 / 3
 def infer_kinds(frame: pd.DataFrame, columns: Sequence[Given]) -> dict[str, Kind]:
     """The kind of each of these columns of a frame, by name."""
     numeric = [given.position for given in columns if given.holds_numpy_numbers]
-    measured: set[int] = set()
-    for batch in batches(numeric, len(frame)):
-        measured.update(np.compress(_surely_measure(numbers_at(frame, batch)), batch).tolist())
+    # Two shortcuts to what `infer_kind` would say, which need no look at the distinct values.
+    measured = _passing(_have_fractions, frame.iloc[:_FIRST_CELLS], numeric)
+    measured |= _passing(_must_repeat, frame, [position for position in numeric if position not in measured])
     fixed = frame.attrs.get(FIXED_KINDS, {})
 
     def kind_of(given: Given) -> Kind:
@@ -136,15 +136,26 @@ def unread_amount(given: Given) -> str | None:
     return next(iter(text[pd.to_numeric(text, errors="coerce").isna() & ~is_missing_marker(text)]), None)
 
 
-def _surely_measure(cells: Floats) -> Mask:
-    """The columns that `infer_kind` would call numbers, as far as that shows without their distinct values.
+def _passing(test: Callable[[Floats], Mask], frame: pd.DataFrame, positions: list[int]) -> set[int]:
+    passed = (np.compress(test(numbers_at(frame, batch)), batch) for batch in batches(positions, len(frame)))
+    return {position for batch in passed for position in batch.tolist()}
 
-    They vary, and either have an early fraction or lie in too narrow a range to name the rows.
-    """
-    low, high = (end.reduce(cells, axis=0, initial=np.nan) for end in (np.fmin, np.fmax))
-    n_known, head = len(cells) - np.count_nonzero(np.isnan(cells), axis=0), cells[:_FIRST_CELLS]
-    is_narrow = (low > -LONGEST_EXACT) & (high < LONGEST_EXACT) & (high + 1 < low + _LEAST_DISTINCT * n_known)
-    return (low < high) & (is_narrow | (head > np.floor(head)).any(axis=0))
+
+def _have_fractions(cells: Floats) -> Mask:
+    """The columns that vary, and are not all whole."""
+    low, high = _ends(cells)
+    return (low < high) & (cells > np.floor(cells)).any(axis=0)
+
+
+def _must_repeat(cells: Floats) -> Mask:
+    """The columns that vary, in too narrow a range for whole numbers to name the rows."""
+    low, high = _ends(cells)
+    is_narrow = high + 1 < low + _LEAST_DISTINCT * np.count_nonzero(~np.isnan(cells), axis=0)
+    return (low < high) & is_narrow & (np.maximum(-low, high) < LONGEST_EXACT)
+
+
+def _ends(cells: Floats) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(cells, axis=0, initial=np.nan), np.fmax.reduce(cells, axis=0, initial=np.nan)
 
 
 def are_long_codes(values: pd.Series) -> bool:
