@@ -1,6 +1,6 @@
 """Grow and ask classification trees on byte codes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,8 +60,8 @@ def _draw(state: int, below: int) -> tuple[int, int]:
 @inlined
 def _best_cut(
     labels: Ints,
-    start: int,
-    stop: int,
+    start: Any,
+    stop: Any,
     n_present: int,
     is_category: bool,
     growth: Growth,
@@ -72,7 +72,8 @@ def _best_cut(
     codes, counts, totals, present, running = work.codes, work.counts, work.totals, work.present, work.running
     low, high = 255, 0
     for i in range(start, stop):
-        code = np.int64(codes[np.uint64(i)])  # Numba compiles `min` and `max` anew for each list of types.
+        # Numba compiles `min` and `max` anew for each list of types.
+        code: Any = np.int64(codes[np.uint64(i)])
         low, high = min(low, code), max(high, code)
     if low == high:
         return 0.0, 0, 0
