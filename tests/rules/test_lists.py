@@ -216,3 +216,16 @@ def test_weights_that_are_all_zero_are_refused():
     X, _, y = risks(50, 0)
     with pytest.raises(InputError, match="zero"):
         RuleList().fit(X, y, np.zeros(50))
+
+
+def test_coarse_cuts_shortlist_the_columns_that_trying_every_cut_finds(monkeypatch):
+    X = np.random.default_rng(0).random((400, 30))
+    table = learn_table(X, (X[:, 7] > 0.37) + 2 * (X[:, 21] > 0.58), task="classes")
+
+    def premises():
+        return ListSearch(table, np.ones(400), Context()).run(4)
+
+    thorough = premises()
+    monkeypatch.setattr("tabsift.rules.lists.search._MOST_TRIED", 0)
+    assert premises() == thorough
+    assert {test.column for tests in thorough for test in tests} == {7, 21}

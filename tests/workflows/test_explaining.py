@@ -70,3 +70,10 @@ def test_a_tall_table_gets_one_holdout():
     assert (
         learn_rules(loans(10_005), Yardstick(C45()), Context()).held_out.protocol == "a holdout of 2,001 rows"
     )
+
+
+def test_a_table_too_wide_for_full_boosting_gets_a_quick_one_and_a_note(monkeypatch):
+    monkeypatch.setattr("tabsift.workflows.rule_check._MOST_SCANNED", 10)
+    context = Context()
+    held_out = learn_rules(loans(300), Yardstick(RuleList(3), cv=2), context).held_out
+    assert held_out.boosting.auc.value > 0.6 and any("40 rounds" in note for note in context.notes)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tabsift.evaluation import Estimate, Fold, Folds, Scores, Verdict, Yardstick
-from tabsift.learners import Predictions, train
+from tabsift.learners import Predictions, resolve_learner, train
 from tabsift.rules import RuleModel
 from tabsift.rules.rated import RatedRules
 from tabsift.rules.reliability import rest_on_few_rows
@@ -18,6 +18,10 @@ from tabsift.table.sampling import stratified_sample
 #: Boosting grows a tree for each class, so it learns from at most so many rows times classes.
 _BOOSTED_CELLS = 200_000
 _MOST_BOOSTED_CLASSES = 50
+#: Each node scans every bin of every column, however few its rows. Past so many columns times trees in a
+#: round, boosting takes fewer and larger steps on coarser bins.
+_MOST_SCANNED = 1000
+_QUICK_BOOSTING = {"max_iter": 40, "learning_rate": 0.15, "max_bins": 32}
 
 
 class FoldRules(NamedTuple):
@@ -152,9 +156,14 @@ def _boosted(folds: Folds, context: Context, seed: int) -> Predictions:
         known, aside = fold.train, context.aside()
         rows = stratified_sample(known.strata, most_rows, np.random.default_rng(seed))
         kept = Selection(rows, known.everything.columns)
-        return train("boosting", known, kept, aside).predict(fold.test, aside)
+        return train(learner, known, kept, aside).predict(fold.test, aside)
 
-    most_rows = _BOOSTED_CELLS // max(2, folds.table.n_classes)
+    table = folds.table
+    learner = resolve_learner("boosting", table.is_numeric)
+    if table.n_columns * (table.n_classes if table.n_classes > 2 else 1) > _MOST_SCANNED:
+        learner.set_params(**_QUICK_BOOSTING)
+        context.note(f"For the comparison, gradient boosting ran {learner.max_iter} rounds on coarse bins.")
+    most_rows = _BOOSTED_CELLS // max(2, table.n_classes)
     if max(len(split.train) for split in folds.splits) > most_rows:
         context.note(f"For the comparison, gradient boosting learned from {most_rows:,} rows.")
     return folds.predict(predict, context, "Comparing with boosting")

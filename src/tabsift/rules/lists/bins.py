@@ -51,6 +51,8 @@ class Bins:
         Each row's bin in each of the columns.
     starts, stops, owners, costs
         For each run: its bins, its column's place among `columns`, and the nats that it must earn.
+    coarse
+        Marks the runs on both sides of every fourth cut, which show roughly what a column offers.
     """
 
     def __init__(self, table: Table, columns: Ints, weights: Floats) -> None:
@@ -71,6 +73,7 @@ class Bins:
         self.owners = np.repeat(np.arange(len(columns)), [len(binned.runs) for binned in self._binned])
         runs = np.array([run for binned in self._binned for run in binned.runs]).reshape(-1, 3)
         self.starts, self.stops = (runs[:, end].astype(np.intp) + self._firsts[self.owners] for end in (0, 1))
+        self.coarse = np.concatenate([np.arange(len(b.runs))[::-1] // 2 % 4 == 0 for b in self._binned])
         discount = np.clip(np.log(weights.sum()) / np.log(_FULL_COST_ROWS), 0.5, 1)
         self.costs = discount * (1 + _OVERLAP * np.log(table.n_columns) + runs[:, 2])
 

@@ -33,6 +33,8 @@ MOST_COLUMNS = 100
 #: A threshold may lose so many nats to be rounder.
 _ROUNDING_LOSS = 0.5
 _FINE_CUTS = 256
+#: Past so many classes times conditions, coarse cuts shortlist this many columns for each one wanted.
+_MOST_TRIED, _SHORTLISTED = 20_000, 3
 
 
 class Candidate(NamedTuple):
@@ -153,7 +155,7 @@ class ListSearch:
         order = bins.ordered(self.likelihood.surprise(tallies, self.totals), sizes)
         running = np.zeros((*tallies.shape[:2], bins.n_bins + 1))
         np.cumsum(tallies.take(order, axis=2), axis=2, out=running[:, :, 1:])
-        gains = self._gains(running.take(bins.stops, axis=2) - running.take(bins.starts, axis=2))
+        gains = self._gains_of_runs(running, bins, n_best)
         net = gains.max(axis=0) - bins.costs - sum(parent.costs)
 
         children: list[Candidate] = []
@@ -165,6 +167,22 @@ class ListSearch:
                 net[bins.owners == bins.owners[run]] = -np.inf
             net[run] = -np.inf
         return children
+
+    def _gains_of_runs(self, running: Floats, bins: Bins, n_best: int) -> Floats:
+        """By place and run, from the tallies summed up to each bin. A run that is not tried gets -inf."""
+
+        def of(runs: Mask | slice) -> Floats:
+            ends = (running.take(end[runs], axis=2) for end in (bins.stops, bins.starts))
+            return self._gains(np.subtract(*ends))
+
+        if len(running) * len(bins.owners) <= _MOST_TRIED:
+            return of(slice(None))
+        coarse, promise = bins.coarse, np.full(len(bins.columns), -np.inf)
+        np.maximum.at(promise, bins.owners[coarse], of(coarse).max(axis=0) - bins.costs[coarse])
+        tried = np.isin(bins.owners, np.argsort(-promise, kind="stable")[: _SHORTLISTED * n_best])
+        gains = np.full((running.shape[1], len(tried)), -np.inf)
+        gains[:, tried] = of(tried)
+        return gains
 
     def _with_round_threshold(self, rule: Candidate, at: int, test: Interval) -> Candidate:
         """Try finer cuts than the bins have, and take the roundest that is about as good as the best."""
