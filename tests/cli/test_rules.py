@@ -59,7 +59,7 @@ def test_rules_then_predict_and_sql_agree(method, new):
 def test_printed_rules_are_aligned_and_measured():
     header, *lines = run("rules loans.csv --model m.json").stdout.splitlines()
     rules = lines[: lines.index("")]
-    assert header.split() == ["Rule", "decision", "Rows", "Rate", "95%", "interval", "Lift", "When"]
+    assert " ".join(header.split()) == "Rule decision Rows Stands out Its rate 95% interval Lift When"
     assert {line.rindex("%") for line in rules} == {header.index("Lift") - 3}
     assert any("a guess gets" in line and "gradient boosting" in line for line in lines)
     assert rules[-1].endswith("otherwise") and any("credit_score" in line for line in rules)
@@ -187,3 +187,16 @@ def test_no_output_may_replace_the_test_table(tmp_path, monkeypatch):
         (tmp_path / name).write_text("x,label\n1,a\n2,b\n")
     result = CliRunner().invoke(main, "rules train.csv --test test.csv --sql test.csv --force".split())
     assert result.exit_code == 2 and "would replace the test table" in result.stderr
+
+
+def test_a_class_that_stands_out_without_being_the_answer_gets_a_column():
+    lines = [
+        f"{ward},{label}"
+        for ward, counts in {"a": (240, 0, 160), "b": (600, 590, 10)}.items()
+        for label, count in zip(("never", "late", "soon"), counts, strict=True)
+        for _ in range(count)
+    ]
+    Path("wards.csv").write_text("\n".join(["ward,back", *lines]))
+    header, *rules = run("rules wards.csv --target back --no-check --no-copies").stdout.splitlines()[:3]
+    assert header.split()[:7] == ["Rule", "back", "Rows", "Stands", "out", "Its", "rate"]
+    assert ["never", "25.0%", "soon"] in [rule.split()[1:4] for rule in rules]

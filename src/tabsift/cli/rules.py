@@ -165,7 +165,7 @@ def _show(result: RuleCheck) -> None:
     align = ">" + "<" * (not rules.is_numeric)
     show_table(["Rule", *header, "When"], lines, align=align.ljust(len(header) + 1, ">"))
     show()
-    for line in (*rules.legend, meaning):
+    for line in (*rules.legend, *meaning.splitlines()):
         show(line)
     if held_out and held_out.fragile_accuracy is not None and any(result.warnings):
         show(f"Rules on few rows were right for {held_out.fragile_accuracy:.0%} of their held-out rows.")
@@ -200,21 +200,25 @@ def _counts(rules: RuleSet) -> tuple[list[str], list[list[str]], str]:
 
 def _rates(rules: RatedRules) -> tuple[list[str], list[list[str]], str]:
     """The same for the figures to expect on new rows."""
-    target, classes = rules.schema.target.name, rules.schema.classes
-    heading = f"Mean {target}" if rules.is_numeric else f"Rate of {classes[rules[0].subject]}"
-    header = [target, "Rows", "Rate" if len(classes) > 2 else heading, "95% interval", "Lift"]
-    rows = [
-        [
-            "" if rules.is_numeric else str(classes[rule.label]),
-            f"{rule.share:.1%}",
-            f"{classes[rule.subject]} {rules.show(rule.rate)}"
-            if len(classes) > 2 and rule.subject != rule.label
-            else rules.show(rule.rate),
-            rules.show_interval(rule),
-            "-" if rule.lift is None else f"{rule.lift:.2f}",
-        ]
-        for rule in rules
-    ]
-    figure, first = "mean" if rules.is_numeric else "rate", int(rules.is_numeric)
+    target, classes = rules.schema.target.name, [str(label) for label in rules.schema.classes]
+    columns = [] if rules.is_numeric else [(target, [classes[rule.label] for rule in rules])]
+    columns.append(("Rows", [f"{rule.share:.1%}" for rule in rules]))
+    figure = "mean" if rules.is_numeric else "rate"
     meaning = f"Each {figure} is what to expect on new rows. Lift is how many times the whole table's it is."
-    return header[first:], [row[first:] for row in rows], meaning
+    if rules.is_numeric:
+        heading = f"Mean {target}"
+    elif len(classes) <= 2:
+        heading = f"Rate of {classes[rules[0].subject]}"
+    elif all(rule.subject == rule.label for rule in rules):
+        heading = "Rate"
+    else:
+        heading = "Its rate"
+        columns.append(("Stands out", [classes[rule.subject] for rule in rules]))
+        meaning = f"A rule answers with its likeliest class, but a rarer one may stand out more.\n{meaning}"
+    columns += [
+        (heading, [rules.show(rule.rate) for rule in rules]),
+        ("95% interval", [rules.show_interval(rule) for rule in rules]),
+        ("Lift", ["-" if rule.lift is None else f"{rule.lift:.2f}" for rule in rules]),
+    ]
+    header, cells = zip(*columns, strict=True)
+    return list(header), [list(row) for row in zip(*cells, strict=True)], meaning

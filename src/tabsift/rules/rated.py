@@ -110,12 +110,15 @@ class RatedRules(RuleSet):
             return f"{self.schema.target.name} is about {self.show(rule.rate)}"
         if rule.subject == rule.label:
             return super().outcome(rule)
-        return f"{super().outcome(rule)}, with {self.show(rule.rate)} {self.schema.classes[rule.subject]}"
+        return f"{super().outcome(rule)}, with a {self._rate(rule)}"
 
     def _figures(self, rule: Rule) -> str:
         assert isinstance(rule, RatedRule)
-        rate = "mean" if self.is_numeric else f"{self.schema.classes[rule.subject]} {self.show(rule.rate)},"
+        rate = "mean" if self.is_numeric else f"{self._rate(rule)},"
         return f"{rule.share:.1%} of rows; {rate} from {self.show_interval(rule)}"
+
+    def _rate(self, rule: RatedRule) -> str:
+        return f"rate of {self.show(rule.rate)} for {self.schema.classes[rule.subject]}"
 
     def _decide(self, cells: Floats) -> Decisions:
         rules = first_match([rule.tests for rule in self], cells)
