@@ -228,9 +228,8 @@ class SelectedClassifier(AccuracyMixin, _Selected):
         """The label of each row."""
         check_is_fitted(self, "estimator_")
         if self._trained is not None:
-            return self.schema_.classes[
-                self._trained.classify(self._encode(X, self._columns), self._context())
-            ]
+            labels = self._trained.classify(self._encode(X, self._columns), self._context())
+            return self.schema_.classes[labels]
         answers = np.searchsorted(self.estimator_.classes_, self._ask("predict", X))
         return self.schema_.classes[self._codes[answers]]
 
@@ -239,9 +238,8 @@ class SelectedClassifier(AccuracyMixin, _Selected):
         """Each row's probability of each of ``classes_``."""
         check_is_fitted(self, "estimator_")
         if self._trained is not None:
-            return self._trained.probabilities(self._encode(X, self._columns), self._context())[
-                :, class_order(self.schema_)
-            ]
+            by_code = self._trained.probabilities(self._encode(X, self._columns), self._context())
+            return by_code[:, class_order(self.schema_)]
         return self._padded(self._ask("predict_proba", X), 0.0)
 
     @available_if(_estimator_has("decision_function"))

@@ -8,6 +8,7 @@ from tabsift.rows.distances import MOST_ROWS, Distances, row_blocks
 from tabsift.rows.editing import survivors
 from tabsift.rows.rng_kernel import vote_in_graph
 from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.bitsets import as_records
 from tabsift.runtime.context import Context
 from tabsift.table import Table
 
@@ -54,6 +55,6 @@ class RNGEdit(RowSelector):
 
 def _first_twins(cells: Floats) -> Ints:
     """Each row's first identical row. Comparing bytes lets missing cells match."""
-    as_bytes = np.ascontiguousarray(cells).view(f"V{cells[0].nbytes}").ravel()
-    _, firsts, groups = np.unique(as_bytes, return_index=True, return_inverse=True)
+    records = as_records(np.ascontiguousarray(cells))
+    _, firsts, groups = np.unique(records, return_index=True, return_inverse=True)
     return firsts[groups]

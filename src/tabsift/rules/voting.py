@@ -41,9 +41,8 @@ class VotingRules(RuleSet):
 
     def _decide(self, cells: Floats) -> Decisions:
         tests, starts, members = self._layout
-        holds = np.array([test.holds(cells) for test in tests], dtype=np.uint8).reshape(
-            len(tests), len(cells)
-        )
+        shape = len(tests), len(cells)
+        holds = np.array([test.holds(cells) for test in tests], dtype=np.uint8).reshape(shape)
         # The first axis tells full matches from partial ones.
         votes, loudest, voices = np.zeros((3, 2, len(self.class_counts), len(cells)), dtype=np.intp)
         matched = np.empty(len(cells), dtype=np.intp)

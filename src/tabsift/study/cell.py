@@ -49,11 +49,10 @@ def make_fold(table: Table, protocol: Protocol, noise: float, fold: int) -> Nois
     _, known, held_out, _ = protocol.folds_of(table)[fold]
     rng = np.random.default_rng(seed_from(protocol.identity(table), fold, noise))
     seed = int(rng.integers(2**31))
-    y = (
-        _swapped(known.y, noise, rng)
-        if table.is_numeric
-        else flip_labels(known.y, noise, protocol.flips, rng)
-    )
+    if table.is_numeric:
+        y = _swapped(known.y, noise, rng)
+    else:
+        y = flip_labels(known.y, noise, protocol.flips, rng)
     return NoisyFold(known.relabelled(y), y != known.y, held_out, seed)
 
 

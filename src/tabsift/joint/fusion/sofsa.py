@@ -38,11 +38,8 @@ class SOFSA(CompactSetFusion):
         with context.progress("Uniting pieces", len(column_sets)) as advance:
             for columns in by_weight(column_sets):
                 before, solution = solution, solution | recipe.condense(columns, context)
-                has_grown = len(solution.rows) > len(before.rows) or len(solution.columns) > len(
-                    before.columns
-                )
                 advance()
-                if has_grown and recipe.scorer.judge(solution, context).score >= baseline:
+                if solution.size != before.size and recipe.scorer.judge(solution, context).score >= baseline:
                     break
         return solution
 

@@ -68,11 +68,8 @@ class Grower:
             column, midpoint = self._best_test(cases, own_labels, weights, counts)
             if column < 0:
                 continue
-            threshold, width, first = (
-                self._threshold(whole, column, midpoint),
-                self.widths[column],
-                len(tests),
-            )
+            threshold = self._threshold(whole, column, midpoint)
+            width, first = self.widths[column], len(tests)
             tests[node] = (column, threshold, first, width)
             tests += [(0, math.nan, 0, 0)] * width
             errors += [0.0] * width

@@ -69,10 +69,10 @@ class Simplifier:
     def _looser(self, draft: _Draft) -> Iterator[_Draft]:
         """The rule without each of its tests in turn."""
         tests, rows = draft.tests, [self.satisfying(test) for test in draft.tests]
+        if len(tests) < 2:
+            return
         after = [*accumulate(reversed(rows), and_, initial=self.everyone)]
-        for at, before in enumerate(
-            accumulate(rows[:-1], and_, initial=self.everyone) if len(tests) > 1 else ()
-        ):
+        for at, before in enumerate(accumulate(rows[:-1], and_, initial=self.everyone)):
             yield _Draft(tests[:at] + tests[at + 1 :], draft.label, before & after[len(tests) - at - 1])
 
     def _shortened(self, tests: tuple[Test, ...], label: int) -> _Draft:
@@ -124,9 +124,8 @@ class Simplifier:
                     kept.append(best)
                     right_below = best.rows & members | right_below & ~best.rows
             if (kept := kept[::-1]) == drafts:
-                return self.condition_cost * sum(
-                    len(draft.tests) for draft in drafts
-                ) - right_below.bit_count(), drafts
+                n_tests = sum(len(draft.tests) for draft in drafts)
+                return self.condition_cost * n_tests - right_below.bit_count(), drafts
             drafts = kept
 
 

@@ -130,9 +130,8 @@ class _Search:
     def __init__(self, bins: Bins, members: Mask, strength: int) -> None:
         usable = bins.histogram(np.flatnonzero(members)) >= strength
         usable[bins.starts[1:] - 1] = False  # Missing cells.
-        usable[bins.starts[:-1][(np.diff(bins.starts) == 2) & ~bins.table.schema.is_category]] = (
-            False  # No cuts.
-        )
+        is_uncut = (np.diff(bins.starts) == 2) & ~bins.table.schema.is_category
+        usable[bins.starts[:-1][is_uncut]] = False
         self.items, self.strength = np.flatnonzero(usable), strength
         self.columns = bins.columns[self.items]
         self.positives, self.negatives = (self._words(bins.cells[rows]) for rows in (members, ~members))

@@ -58,11 +58,8 @@ class _Writer:
         if output == "rule":
             return [str(number) for number in range(1, len(rules) + 1)]
         has_rate = isinstance(rules, RatedRules) and len(self.labels) <= 2
-        if (
-            isinstance(rules, RatedRules)
-            and has_rate
-            and output in ("rate", rules.is_numeric and "prediction")
-        ):
+        wants_rate = output == "rate" or (rules.is_numeric and output == "prediction")
+        if isinstance(rules, RatedRules) and has_rate and wants_rate:
             return [self.sql.typed(rule.rate) for rule in rules]
         if output != "prediction":
             choices = "'prediction', 'rule' or 'rate'" if has_rate else "'prediction' or 'rule'"
