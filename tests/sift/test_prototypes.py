@@ -5,11 +5,14 @@ import pytest
 
 from tabsift import InputError, KNNClassifier, SelectedClassifier, Sift, make_loans, select
 from tabsift.evaluation import Yardstick
+from tabsift.neighbors import Metric
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
 from tabsift.sift.prototypes import Step, sift_prototypes
-from tabsift.sift.prototypes.choice import choose
+from tabsift.sift.prototypes.choice import choose, rare_class_objects
+from tabsift.sift.prototypes.condensing import condensed
 from tabsift.table import Roles, Selection, learn_table
+from tabsift.table.spacing import spaced
 from tests.tables import awkward_frame
 
 
@@ -137,3 +140,37 @@ def test_halving_the_rows_may_cost_the_tolerance_but_never_hurts():
     assert [path.index(choose(path, tolerance, Budget())) for tolerance in (0, 0.01, 0.02)] == [3, 2, 1]
     assert choose(path, 0.01, Budget(rows=9)) is path[0]
     assert choose([step(5, 0.125), step(800, 0.11)], 0.01, Budget()).selection.size.rows == 800
+
+
+def test_a_rare_class_objects_only_to_a_winner_that_is_no_worse_on_the_metric():
+    def step(n_rows, error, hurts):
+        return Step(Selection.of(range(n_rows), [0]), error, 1 - error, 0.002, error, 0, hurts, None)
+
+    for error, hurts, objects in [(0.05, True, True), (0.05, False, False), (0.105, True, False)]:
+        path = [step(10, error, hurts), step(800, 0.1, False)]
+        assert rare_class_objects(path, 0.01, Budget()) == objects
+
+
+def test_a_rare_class_that_accuracy_would_give_up_is_served_by_few_rows():
+    rng = np.random.default_rng(0)
+    X = rng.random((4000, 2))
+    y = np.where(X[:, 0] > 0.5, 1, 0)
+    y = np.where(rng.random(4000) < 0.12, 1 - y, y)
+    y[(X[:, 1] > 0.8) & (rng.random(4000) < 0.42)] = 2
+    table = learn_table(X, y, task="classes")
+    chosen, path = sifted(table)
+    assert path[0].hurts and path[0].loss < path[-1].loss
+    assert not chosen.hurts and len(chosen.selection.rows) < 100
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_condensed_selections_grow_until_every_row_is_covered_with_a_margin(seed):
+    table = learn_table(*awkward_frame(seed, n_rows=150))
+    pool = Selection(np.arange(10, 150), np.arange(4))
+    found, pooled = condensed(table, pool, Context()), spaced(table[pool])
+    squared = Metric.of(pooled.schema).squared_distances(pooled.cells, pooled.cells)
+    to_enemy = np.where(pooled.labels[:, None] != pooled.labels, squared, np.inf).min(axis=1)
+    for smaller, larger, share in zip(found, found[1:], (0.7, 0.5, 0.35), strict=False):
+        assert set(smaller.rows) <= set(larger.rows) <= set(pool.rows)
+        kept = np.isin(pool.rows, larger.rows)
+        assert (kept | (squared[:, kept].min(axis=1) <= share * to_enemy)).all()

@@ -6,7 +6,7 @@ rows must gain more than the tolerance.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tabsift.evaluation.judging import Repeat
 from tabsift.sift.budget import Budget
@@ -57,3 +57,10 @@ def choose(path: list[Step], tolerance: float, budget: Budget, by_columns: bool 
     allowed = [step for step in path if budget.allows(step.selection)]
     qualified = [step for step in allowed if step.loss <= path[-1].loss + tolerance and not step.hurts]
     return min(qualified, key=cost) if qualified else min(allowed, key=lambda step: step.loss)
+
+
+def rare_class_objects(path: list[Step], tolerance: float, budget: Budget) -> bool:
+    """Whether the step that wins on the metric is barred, though it is not clearly worse on the metric."""
+    unbarred = [replace(step, hurts=False) for step in path]
+    favourite = path[unbarred.index(choose(unbarred, tolerance, budget))]
+    return favourite.hurts and favourite.loss - path[-1].loss <= favourite.margin

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tabsift.rows import FCNN
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
+from tabsift.sift.prototypes.condensing import condensed
 from tabsift.sift.prototypes.guide import Guide
 from tabsift.sift.prototypes.pricing import Pricing
 from tabsift.table import Selection, Size, Table
@@ -68,12 +68,7 @@ class PathMaker:
         if self.only is None and table.n_columns <= self.budget.columns:
             found.append(pricing.at_anchor(chooses_columns=False))
         found = [Selection(sample[selection.rows], selection.columns) for selection in found]
-        return found + [_condensed(table, pool, context) for pool in (credible, table.everything)]
-
-
-def _condensed(table: Table, pool: Selection, context: Context) -> Selection:
-    """Rows of the pool from which 1-NN gets all of it right."""
-    return Selection(np.sort(pool.rows[FCNN().select_rows(table[pool], context)]), pool.columns)
+        return found + condensed(table, credible, context) + condensed(table, table.everything, context)
 
 
 def _leading(guide: Guide, budget: Budget) -> list[Ints]:

@@ -1,5 +1,6 @@
 """Validate the path of selections for 1-NN, and choose a step of it."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from tabsift.evaluation.verdict import hurts
 from tabsift.learners import Predictions, train
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.prototypes.choice import Step, choose, default_tolerance
+from tabsift.sift.prototypes.choice import Step, choose, default_tolerance, rare_class_objects
 from tabsift.sift.prototypes.path import PathMaker, pool_size
 from tabsift.table import Selection, Table
 
@@ -45,6 +46,9 @@ def sift_prototypes(
     steps = validated_steps(folds, make_path, metric, context)
     if tolerance is None:
         tolerance = default_tolerance(steps[-1].standard_error)
+    if only != "columns" and not make_path.balanced and rare_class_objects(steps, tolerance, budget):
+        # Accuracy pays nothing for a rare class, so search again with every class worth the same.
+        steps = validated_steps(folds, replace(make_path, balanced=True), metric, context)[:-1] + steps
     chosen = choose(steps, tolerance, budget, only == "columns")
     if chosen.hurts or chosen.loss > steps[-1].loss + tolerance:
         context.note("Within these limits, Sift found no selection as good as the untouched table.")
