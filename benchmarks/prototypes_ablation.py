@@ -58,11 +58,13 @@ if __name__ == "__main__":
     header = ["Error, 0%", "Error, 15%", "Rows kept", "Columns kept", "Flips kept"]
 
     def rows():
+        whole = None
         for name, change in TAKEN_AWAY.items():
             with change:
-                means = pd.DataFrame(
-                    [measure(name, seed, *case) for seed, case in enumerate(every_case)]
-                ).mean()
-            yield [name, *means[header[:2]], *(f"{share:.1%}" for share in means[header[2:]])]
+                found = pd.DataFrame([measure(name, seed, *case) for seed, case in enumerate(every_case)])
+            means, errors = found.mean(), found[header[:2]].sum(axis=1)
+            whole = errors if whole is None else whole
+            rise = f"{(errors - whole).mean():+.3f} ± {(errors - whole).sem():.3f}"
+            yield [name, *means[header[:2]], *(f"{share:.1%}" for share in means[header[2:]]), rise]
 
-    print_table(["Taken away", *header], rows())
+    print_table(["Taken away", *header, "Rise in error"], rows())
