@@ -17,6 +17,7 @@ from tabsift.learners.encoding import Encoder, decoded_frame, frame_as_given
 from tabsift.learners.named import booster_library, has_probabilities, is_regressor, resolve_learner, unfitted
 from tabsift.learners.predictions import Predictions
 from tabsift.learners.references import column_transformers, narrow
+from tabsift.learners.support_vectors import method_of
 from tabsift.learners.text import TextExpansion
 from tabsift.runtime.arrays import Floats, Ints, Values
 from tabsift.runtime.context import Context, blocks
@@ -83,7 +84,7 @@ class Trained:
     def ask(self, method: str, table: Table, context: Context) -> Any:
         """Call a method of another library's estimator, block by block."""
         assert self.prepare is not None
-        answer, prepare = getattr(self.estimator, method), self.prepare
+        answer, prepare = method_of(self.estimator, method), self.prepare
 
         def on_block(rows: slice) -> Any:
             with single_native_thread():

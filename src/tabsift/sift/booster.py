@@ -15,7 +15,7 @@ from scipy.special import expit, softmax
 from tabsift.labels.members.bins import N_CODES, ByteCodes
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context
-from tabsift.sift.booster_kernel import Codes, find_leaves, grow_tree, sum_by_node
+from tabsift.sift.booster_kernel import Codes, add_without_unit, find_leaves, grow_tree, sum_by_node
 from tabsift.table import Table
 
 #: A wider table gets fewer codes, since a tree's time and memory grow with the codes of all columns.
@@ -77,14 +77,11 @@ class Booster:
     ----------
     gains
         How much each feature's splits lowered the loss of rows that had not shaped them.
-    fitted
-        The answers for the training rows.
     """
 
     loss: "_Loss"
     trees: list[tuple[_Tree, Floats]]
     gains: Floats
-    fitted: Floats
 
     def predict(self, codes: Codes) -> Floats:
         scores = np.tile(self.loss.start, (len(codes), 1))
@@ -95,14 +92,18 @@ class Booster:
 
 def boost(
     codes: Codes, is_category: Mask, table: Table, effort: Effort, rng: np.random.Generator, context: Context
-) -> Booster:
-    """Fit the target of `table` from `codes`, with its rows' weights. A bag takes whole units."""
+) -> tuple[Booster, Floats]:
+    """Fit the target of `table` from `codes`, with its rows' weights. A bag takes whole units.
+
+    Also gives each row's answer from leaves whose values leave its unit out. This stands in for
+    cross-fitting, at half of the cost and with all rows to learn from.
+    """
     weights = np.ones(table.n_rows) if table.rows.weights is None else table.rows.weights
     weights = (weights / (weights.mean() or 1.0))[:, None]
     units = table.rows.units
     units = np.arange(table.n_rows) if units is None else np.unique(units, return_inverse=True)[1]
-    loss = _Loss.of(table, weights)
-    targets, scores = loss.targets(table), np.tile(loss.start, (table.n_rows, 1))
+    by_unit, loss = np.argsort(units, kind="stable"), _Loss.of(table, weights)
+    targets, (scores, left_out) = loss.targets(table), np.tile(loss.start, (2, table.n_rows, 1))
     grower = _Grower(codes, is_category, len(loss.start), effort)
     trees: list[tuple[_Tree, Floats]] = []
     trials = []
@@ -118,13 +119,15 @@ def boost(
         trials.append(_trial_gains(tree, sums, effort.learning_rate, codes.shape[1]))
 
         slope, curve = sums.sum(axis=0)
-        values = effort.learning_rate * slope / (curve + _PENALTY)
+        rate, curve = effort.learning_rate, curve + _PENALTY
+        values = rate * slope / curve
         scores += values.take(leaves, axis=0)
+        add_without_unit(leaves, units, by_unit, slopes, curves, slope, curve, 0 * sums[0], rate, left_out)
         trees.append((tree, values))
         favoured = 1 + int(np.argmax(np.cumsum(np.sum(trials, axis=1))))
         if len(trees) >= max(_FEWEST_TREES, effort.overrun * favoured):
             break
-    return Booster(loss, trees, np.sum(trials[:favoured], axis=0), loss.answers(scores))
+    return Booster(loss, trees, np.sum(trials[:favoured], axis=0)), loss.answers(left_out)
 
 
 def _trial_gains(tree: _Tree, sums: Floats, learning_rate: float, n_features: int) -> Floats:

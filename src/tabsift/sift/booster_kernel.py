@@ -197,3 +197,37 @@ def sum_by_node(leaves: Ints, in_bag: Mask, slopes: Floats, curves: Floats, left
                         sums[side, kind, node, k] = (
                             sums[side, kind, child, k] + sums[side, kind, child + 1, k]
                         )
+
+
+@kernel
+def add_without_unit(
+    leaves: Ints,
+    units: Ints,
+    by_unit: Ints,
+    slopes: Floats,
+    curves: Floats,
+    leaf_slopes: Floats,
+    leaf_curves: Floats,
+    own: Floats,
+    rate: float,
+    scores: Floats,
+) -> None:
+    """Add to each row's score the value that its leaf has from other units' rows. `own` starts as zeros."""
+    start = 0
+    while start < len(by_unit):
+        end = start
+        while end < len(by_unit) and units[by_unit[end]] == units[by_unit[start]]:
+            row = by_unit[end]
+            for k in range(slopes.shape[1]):
+                own[0, leaves[row], k] += slopes[row, k]
+                own[1, leaves[row], k] += curves[row, k]
+            end += 1
+        for position in range(start, end):
+            row, leaf = by_unit[position], leaves[by_unit[position]]
+            for k in range(slopes.shape[1]):
+                slope, curve = leaf_slopes[leaf, k] - own[0, leaf, k], leaf_curves[leaf, k] - own[1, leaf, k]
+                scores[row, k] += rate * slope / curve
+        for position in range(start, end):
+            for k in range(slopes.shape[1]):
+                own[0, leaves[by_unit[position]], k] = own[1, leaves[by_unit[position]], k] = 0.0
+        start = end

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tabsift.runtime.context import Context
-from tabsift.sift.columns import Ranking
+from tabsift.sift.ranking import Ranking
 from tabsift.sift.trials import Trial, Trials
 from tabsift.table import Selection, Size
 
@@ -39,10 +39,15 @@ def fewest_columns(
             return trials.may_hold_up(trial, widest, tolerance)
         return trials.holds_up(trial, widest, tolerance)
 
-    widths, widest = _widths(min(table.n_columns, most)), run(table.n_columns)
+    tried = [widest := run(table.n_columns)]
+    n_relevant = round(np.mean([ranking.n_relevant for ranking in rankings]))
+    if 0 < n_relevant <= table.n_columns - _step(n_relevant):
+        tried.append(relevant := run(n_relevant))
+        widest = widest if trials.falls_short(relevant, widest, tolerance) else relevant
+    widths = _widths(min(widest.size.columns, most))
     if trials.pools[0].is_slow:  # On its few rows, it would not miss a column that more rows can use.
         widths = [next(filter(drops_little, widths), widths[-1]), widths[-1]]
-    low, high, found, tried = 0, len(widths) - 1, None, [widest]
+    low, high, found = 0, len(widths) - 1, None
     with context.progress("Choosing columns", high.bit_length()) as advance:
         while low < high:
             middle = (low + high) // 2
@@ -52,7 +57,7 @@ def fewest_columns(
             else:
                 low = middle + 1
             advance()
-    return found or (widest if most >= table.n_columns else run(most)), tried
+    return found or (widest if most >= widest.size.columns else run(most)), tried
 
 
 def on_all_rows(trials: Trials, narrowed: Trial) -> Trial:
@@ -66,8 +71,12 @@ def on_all_rows(trials: Trials, narrowed: Trial) -> Trial:
 
 
 def _widths(most: int) -> list[int]:
-    """Every small number, and larger ones a sixth apart."""
     widths = [1]
     while widths[-1] < most:
-        widths.append(min(most, widths[-1] + max(1, widths[-1] // 6)))
+        widths.append(min(most, widths[-1] + _step(widths[-1])))
     return widths
+
+
+def _step(width: int) -> int:
+    """Every small width is worth a trial, and larger ones a sixth apart."""
+    return max(1, width // 6)

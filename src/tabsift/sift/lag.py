@@ -14,6 +14,7 @@ from tabsift.runtime.arrays import Floats
 from tabsift.table import Table
 
 _TINY = 1e-9
+POW = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Goal:
         # The closer the teacher's decision, the likelier it is that a label which agrees with it is wrong.
         worth = self._worth(taught)
         lead = worth[np.arange(table.n_rows), table.y] - np.sort(worth, axis=1)[:, -2]
-        return counts * np.maximum(lead, 0) ** 2
+        return counts * np.maximum(lead, 0) ** POW
 
     def distances(self, table: Table, taught: Floats, student: Predictions) -> Floats:
         """For each row, its weight times what the student loses by not answering as the teacher does."""
@@ -61,6 +62,7 @@ class Goal:
             lags = self._distances(taught, student) - self._distances(taught, halfway)
         elif self.class_worth is None:
             lags = self._distances(taught, student) * (taught[own] > student.probabilities[own])
+            lags *= np.sqrt(taught[own])  # Of two rows that lag alike, the likelier label overshoots less.
         else:
             lags = self.suitability(table, taught) * (1 - student.probabilities[own])
         return _weights(table) * np.maximum(lags, 0) ** 2

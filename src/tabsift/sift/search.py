@@ -9,13 +9,14 @@ from tabsift.learners import describe_learner, most_training_rows
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.columns import Ranking, describe_columns, rank_columns
 from tabsift.sift.fewest_columns import fewest_columns, on_all_rows
 from tabsift.sift.fewest_rows import at_random, fewest_rows
 from tabsift.sift.growth import Growth, schedule
 from tabsift.sift.lag import Goal
 from tabsift.sift.path import Seconds, Sifting, Step
 from tabsift.sift.pool import Pool
+from tabsift.sift.ranking import Ranking, rank_columns
+from tabsift.sift.stand_ins import describe_columns
 from tabsift.sift.trials import TOLERANCE, Trial, Trials
 from tabsift.table import Selection, Size, Table
 
@@ -91,8 +92,6 @@ def _choose(
 ) -> tuple[Trial, list[Trial]]:
     """The trial to keep, and all that were weighed, from the smallest up."""
     untouched, least = trials.untouched, _FEWEST_ROWS if tolerance is None else 1
-    if tolerance is None and only is None and trials.table.n_rows < 2 * least:
-        trials.allowed_fall = 0.0  # No row can go, and a few columns of so small a table are worth no risk.
     tolerance = trials.default_tolerance(only == "columns") if tolerance is None else tolerance
     narrowed, tried = untouched, [untouched]
     if rankings:

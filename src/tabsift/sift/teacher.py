@@ -5,19 +5,16 @@ from typing import Protocol
 
 import numpy as np
 
-from tabsift.evaluation import fold_numbers
 from tabsift.learners import Trained
 from tabsift.learners.adapter import is_pipeline
 from tabsift.runtime.arrays import Floats, Ints
-from tabsift.runtime.context import Context
-from tabsift.sift.booster import Booster, Coder, Effort, boost
-from tabsift.sift.booster_kernel import Codes
+from tabsift.runtime.context import Context, blocks
+from tabsift.sift.booster import Coder, Effort, boost
 from tabsift.sift.pool import Pool
 from tabsift.table import Selection, Table
 
 _EFFORT = Effort(learning_rate=0.15, leaves=31, feature_share=0.5, overrun=2.5, most_trees=300)
-_FOLDS = 3
-_MOST_ROWS = 150_000
+_MOST_ROWS, _ASKED_AT_ONCE = 150_000, 20_000
 _LINEAR = ("sklearn.linear_model", "sklearn.discriminant_analysis", "sklearn.naive_bayes")
 
 
@@ -65,50 +62,35 @@ class OwnTeacher:
 
 
 class BoostedTeacher:
-    """Cross-fitted boosters. One that had seen a row would send the student after its noise."""
+    """A booster whose answer for a training row leaves the row out, or it would teach that row's noise."""
 
     def __init__(self, pool: Pool, columns: Ints, context: Context) -> None:
         self._pool, self._features = pool, pool.features(columns)
-        sample = pool.sample(_MOST_ROWS)
+        sample, rng = pool.sample(_MOST_ROWS), np.random.default_rng(pool.seed)
         known = pool.encoded.take(sample, self._features)
         self._coder = Coder(known)
-        codes, self._folds = self._coder.codes(known), _folds(pool.table, pool.seed)
-
-        def fit(fold: int) -> Booster:
-            rows = (
-                np.flatnonzero(self._folds[sample] != fold) if self._folds.any() else np.arange(len(sample))
-            )
-            rng = np.random.default_rng([pool.seed, fold])
-            return boost(codes[rows], known.schema.is_category, known.take(rows), _EFFORT, rng, context)
-
-        self._boosters = context.map(fit, range(self._folds.max() + 1))
-        self._answers = np.full((pool.table.n_rows, 1 if known.is_numeric else known.n_classes), np.nan)
+        codes = self._coder.codes(known)
+        self._booster, left_out = boost(codes, known.schema.is_category, known, _EFFORT, rng, context)
+        self._answers = np.full((pool.table.n_rows, left_out.shape[1]), np.nan)
+        self._answers[sample] = left_out
 
     def answers(self, rows: Ints, context: Context) -> Floats:
-        """Each is worked out once, when it is first asked for."""
+        """Beyond the booster's own rows, each is worked out when it is first asked for."""
         new = rows[np.isnan(self._answers[rows, 0])]
-
-        def answer(fold: int) -> None:
-            asked = new[self._folds[new] == fold]
-            self._answers[asked] = self._boosters[fold].predict(self._codes(self._pool.encoded.take(asked)))
-
-        context.map(answer, np.unique(self._folds[new]).tolist())
+        if len(new):
+            self._answers[new] = self._ask(self._pool.encoded.take(new, self._features), context)
         return self._answers[rows]
 
     def predict(self, table: Table, context: Context) -> Floats:
-        codes = self._codes(self._pool.encode(table))
-        return np.mean([booster.predict(codes) for booster in self._boosters], axis=0)
+        return self._ask(self._pool.encode(table).take(columns=self._features), context)
 
     def detached(self) -> "Teacher":
         light = copy(self)
-        light._pool, light._folds, light._answers = self._pool.emptied(), self._folds[:0], self._answers[:0]
+        light._pool, light._answers = self._pool.emptied(), self._answers[:0]
         return light
 
-    def _codes(self, encoded: Table) -> Codes:
-        return self._coder.codes(encoded.take(columns=self._features))
+    def _ask(self, features: Table, context: Context) -> Floats:
+        def on_block(rows: slice) -> Floats:
+            return self._booster.predict(self._coder.codes(features.take(rows)))
 
-
-def _folds(table: Table, seed: int) -> Ints:
-    if table.rows.units is not None and np.ptp(table.rows.units) == 0:
-        return np.zeros(table.n_rows, dtype=np.intp)
-    return fold_numbers(table, _FOLDS, np.random.default_rng(seed))
+        return np.concatenate(context.map(on_block, blocks(features.n_rows, _ASKED_AT_ONCE)))

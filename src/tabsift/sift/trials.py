@@ -137,9 +137,9 @@ class Trials:
         return gain.value + excused >= -allowed and all(fall.value >= -most for fall, most in watched)
 
     def falls_short(self, trial: Trial, against: Trial, tolerance: float) -> bool:
-        """Whether the trial loses more than is allowed, even with a standard error taken off."""
+        """Whether the trial loses more than is allowed, by more than chance explains."""
         checks = self._checks(trial, against, tolerance)
-        return any(gain.value + gain.standard_error < -allowed for gain, allowed in checks)
+        return any(gain.value + gain.margin < -allowed for gain, allowed in checks)
 
     def _checks(self, trial: Trial, against: Trial, tolerance: float) -> list[tuple[Measurement, float]]:
         """The gain on each metric, and how far it may fall below zero."""
