@@ -16,7 +16,8 @@ EFFORT = Effort(learning_rate=0.2, leaves=8, feature_share=1.0, overrun=2.0, mos
 def boosted(X, y, **reading):
     table = learn_table(X, y, **reading)
     codes = Coder(table).codes(table)
-    return boost(codes, table.schema.is_category, table, EFFORT, np.random.default_rng(0), Context()), codes
+    booster, _ = boost(codes, table.schema.is_category, table, EFFORT, np.random.default_rng(0), Context())
+    return booster, codes
 
 
 def naive_leaves(codes, is_category, slopes, n_leaves):

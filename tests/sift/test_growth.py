@@ -72,7 +72,7 @@ def test_a_swap_keeps_the_size_and_brings_the_student_closer():
 
     def distance():
         taught = growth.teacher.answers(table.everything.rows, context)
-        return growth.goal.distances(table, taught, growth.student(context).predict(table, context)).sum()
+        return growth.goal.total_distance(table, taught, growth.student(context).predict(table, context))
 
     before = distance()
     growth.swap(context)

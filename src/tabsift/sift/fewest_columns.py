@@ -11,53 +11,71 @@ from tabsift.table import Selection, Size
 _MOST_ROWS = 100_000
 
 
-def fewest_columns(
-    trials: Trials, rankings: list[Ranking], most: int, tolerance: float, context: Context
-) -> tuple[Trial, list[Trial]]:
-    """Bisect for the fewest top columns that will do, up to `most`. Gives that trial, and all of them.
+class Narrowing:
+    """Trials of the top columns, each made once.
 
-    A small holdout can vouch for little, so columns that the booster found worthless go unless it objects.
+    Attributes
+    ----------
+    tried
+        The trials so far, by their number of columns.
     """
-    table = trials.table
-    most_untouched = max(len(kept.rows) for kept in trials.untouched.selections)
-    n_rows = min(_MOST_ROWS, most_untouched)
-    samples = [pool.sample(n_rows) for pool in trials.pools]
-    is_whole = n_rows == most_untouched
 
-    def run(width: int) -> Trial:
-        if is_whole and width == table.n_columns:
-            return trials.untouched
-        pairs = zip(samples, rankings, strict=True)
-        selections = [Selection(rows, np.sort(ranking.order[:width])) for rows, ranking in pairs]
-        return trials.run(Size(table.n_rows if is_whole else n_rows, width), selections)
+    def __init__(self, trials: Trials, rankings: list[Ranking]) -> None:
+        self._trials, self._rankings = trials, rankings
+        most_untouched = max(len(kept.rows) for kept in trials.untouched.selections)
+        self._samples = [pool.sample(min(_MOST_ROWS, most_untouched)) for pool in trials.pools]
+        is_whole = most_untouched <= _MOST_ROWS
+        self._n_rows = trials.table.n_rows if is_whole else _MOST_ROWS
+        self.tried = {trials.table.n_columns: trials.untouched} if is_whole else {}
 
-    def drops_little(width: int) -> bool:
-        return bool(np.mean([ranking.share_beyond(width) for ranking in rankings]) <= tolerance)
+    def fewest(self, most: int, tolerance: float, context: Context) -> Trial:
+        """Bisect for the fewest top columns that will do, up to `most`."""
+        widest = self._without_noise(tolerance)
+        widths = _widths(min(widest.size.columns, most))
+        if self._trials.pools[
+            0
+        ].is_slow:  # On its few rows, it would not miss a column that more rows can use.
+            widths = [next((w for w in widths if self._share_beyond(w) <= tolerance), widths[-1]), widths[-1]]
+        low, high = 0, len(widths) - 1
+        with context.progress("Choosing columns", high.bit_length()) as advance:
+            while low < high:
+                middle = (low + high) // 2
+                if self._will_do(self._trial(widths[middle]), widest, tolerance):
+                    high = middle
+                else:
+                    low = middle + 1
+                advance()
+        return self._trial(widths[high])
 
-    def will_do(trial: Trial) -> bool:
-        if drops_little(trial.size.columns):
-            return trials.may_hold_up(trial, widest, tolerance)
-        return trials.holds_up(trial, widest, tolerance)
+    def _without_noise(self, tolerance: float) -> Trial:
+        """The relevant columns, unless held-out rows clearly miss the others.
 
-    tried = [widest := run(table.n_columns)]
-    n_relevant = round(np.mean([ranking.n_relevant for ranking in rankings]))
-    if 0 < n_relevant <= table.n_columns - _step(n_relevant):
-        tried.append(relevant := run(n_relevant))
-        widest = widest if trials.falls_short(relevant, widest, tolerance) else relevant
-    widths = _widths(min(widest.size.columns, most))
-    if trials.pools[0].is_slow:  # On its few rows, it would not miss a column that more rows can use.
-        widths = [next(filter(drops_little, widths), widths[-1]), widths[-1]]
-    low, high, found = 0, len(widths) - 1, None
-    with context.progress("Choosing columns", high.bit_length()) as advance:
-        while low < high:
-            middle = (low + high) // 2
-            tried.append(run(widths[middle]))
-            if will_do(tried[-1]):
-                high, found = middle, tried[-1]
-            else:
-                low = middle + 1
-            advance()
-    return found or (widest if most >= widest.size.columns else run(most)), tried
+        They then set the bar, which noise would lower, and no lucky score can bring the noise back.
+        """
+        n_columns = self._trials.table.n_columns
+        n_relevant = round(np.mean([ranking.n_relevant for ranking in self._rankings]))
+        everything = self._trial(n_columns)
+        if not 0 < n_relevant <= n_columns - _step(n_relevant):
+            return everything
+        relevant = self._trial(n_relevant)
+        return everything if self._trials.falls_short(relevant, everything, tolerance) else relevant
+
+    def _will_do(self, trial: Trial, widest: Trial, tolerance: float) -> bool:
+        """A small holdout can vouch for little, so columns that the booster found worthless need less proof."""
+        if self._share_beyond(trial.size.columns) > tolerance:
+            return self._trials.holds_up(trial, widest, tolerance)
+        own, *watched = self._trials.checks(trial, widest, tolerance)
+        return own.is_plausible and all(check.is_allowed for check in watched)
+
+    def _share_beyond(self, width: int) -> float:
+        return float(np.mean([ranking.share_beyond(width) for ranking in self._rankings]))
+
+    def _trial(self, width: int) -> Trial:
+        if width not in self.tried:
+            pairs = zip(self._samples, self._rankings, strict=True)
+            selections = [Selection(rows, np.sort(ranking.order[:width])) for rows, ranking in pairs]
+            self.tried[width] = self._trials.run(Size(self._n_rows, width), selections)
+        return self.tried[width]
 
 
 def on_all_rows(trials: Trials, narrowed: Trial) -> Trial:

@@ -1,7 +1,8 @@
 """How far a selection of rows must grow."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 
 from tabsift.learners import Trained
@@ -10,6 +11,14 @@ from tabsift.sift.growth import Growth, schedule
 from tabsift.sift.lag import Goal
 from tabsift.sift.trials import Trial, Trials
 from tabsift.table import Selection, Size
+
+#: A student learns its teacher's mistakes too, so its lag understates its loss: by about this share of the
+#: loss, and by more under a poor teacher, which is far from the learner with all rows.
+_FLATTERY, _FLATTERY_BY_LAG = 0.01, 0.15
+#: Where the learner cannot be trained on the whole table, so many times the rows must do no better.
+_FURTHER = 1.7
+#: From this share of wrong labels on, half of the rows are kept unless they clearly fall short.
+_NOISY = 0.05
 
 
 def fewest_rows(
@@ -24,64 +33,95 @@ def fewest_rows(
     last = most if must_shrink else min(n_rows // 2, trials.most_rows)
     if not must_shrink and last < least:
         return None, []
-    grown: list[Trial] = []
-    # What the columns cost has been allowed already.
-    cost_some = narrowed.size.rows == n_rows and trials.gain(narrowed, trials.untouched).value < 0
-    bar, enough = narrowed if cost_some else trials.untouched, None
-    with closing(_growing(trials, narrowed, least, last, context)) as growing:
-        for trial in growing:
-            grown.append(trial)
-            # A slow learner was not trained on the whole table. Its bar is its best trial, and growth
-            # goes on until nearly twice as many rows do no better.
-            if trials.is_sampled and trials.gain(trial, bar).value > 0:
-                bar = trial
-            enough = next((t for t in grown if tolerance and trials.holds_up(t, bar, tolerance)), None)
-            if enough and (bar not in grown or trial.size.rows >= 1.7 * bar.size.rows):
-                break
-    if enough or (tolerance and not must_shrink):
-        return enough, grown
-    largest = grown[-1] if must_shrink else None
-    return _clearly_better(trials, grown, largest or narrowed) or largest, grown
 
-
-def _clearly_better(trials: Trials, grown: list[Trial], largest: Trial) -> Trial | None:
-    """The best trial, if it beats the largest by more than one of many would by chance."""
-    gains = {trial: trials.gain(trial, largest) for trial in grown if trials.holds_up(trial, largest, 0)}
-    clear = {trial: gain.value for trial, gain in gains.items() if gain.value > gain.margin_at(0.99)}
-    return max(clear, key=clear.__getitem__, default=None)
-
-
-def _growing(
-    trials: Trials, narrowed: Trial, least: int, last: int, context: Context
-) -> Generator[Trial, None, None]:
-    """Grow a selection in every fold, and score every second size."""
-    table, goal = trials.table, Goal.of(trials.metric, trials.pools[0].table)
+    goal, grown = Goal.of(trials.metric, trials.pools[0].table), list[Trial]()
 
     def begin(fold: int) -> Growth:
         return Growth(trials.pools[fold], Selection.of([], narrowed.selections[fold].columns), goal, context)
 
+    growths = context.map(begin, range(len(trials.pools)), "Training a teacher")
+    rule = _Rule(trials, narrowed, tolerance, trials.lag_behind([growth.teacher for growth in growths], goal))
+    with closing(_growing(trials, growths, narrowed.size.columns, least, last, context)) as growing:
+        for trial in growing:
+            grown.append(trial)
+            if tolerance and (enough := rule.enough(grown)):
+                return enough, grown
+    if must_shrink:
+        return rule.clearly_better(grown, grown[-1]) or grown[-1], grown
+    if not tolerance:
+        return rule.clearly_better(grown, narrowed), grown
+    # Wrong labels blur the held-out rows too, and to keep all rows would be to keep every one of them.
+    is_noisy = growths[0].goal.noise > _NOISY
+    return grown[-1] if is_noisy and not trials.falls_short(
+        grown[-1], trials.untouched, tolerance
+    ) else None, grown
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """When to stop. Among many noisy scores one passes by luck, so the lag decides wherever there is one."""
+
+    trials: Trials
+    narrowed: Trial
+    tolerance: float
+    lag: Callable[[Trial], float] | None
+
+    def enough(self, grown: list[Trial]) -> Trial | None:
+        """The trial to keep, if growth can stop here."""
+        latest = grown[-1]
+        if not self.trials.is_sampled:
+            return latest if self._matches_all_rows(latest) else None
+        smaller = [trial for trial in grown if _FURTHER * trial.size.rows <= latest.size.rows]
+        return next((t for t in smaller if self._has_levelled(t, latest) and self._matches_all_rows(t)), None)
+
+    def _matches_all_rows(self, trial: Trial) -> bool:
+        trials, narrowed = self.trials, self.narrowed
+        on_all_rows = narrowed if narrowed.size.rows == trials.table.n_rows else trials.untouched
+        # What the columns cost has been allowed already.
+        bar = on_all_rows if trials.gain(on_all_rows, trials.untouched).value < 0 else trials.untouched
+        if self.lag is None:
+            return trials.holds_up(trial, bar, self.tolerance)
+        keeps_up = (
+            self.lag(trial)
+            <= max((1 - _FLATTERY_BY_LAG) * self.lag(on_all_rows) - _FLATTERY, 0) + self.tolerance
+        )
+        own, watched = trials.checks(trial, bar, self.tolerance)
+        return keeps_up and own.is_plausible and watched.is_safe
+
+    def _has_levelled(self, trial: Trial, larger: Trial) -> bool:
+        if self.lag is None:
+            return self.trials.holds_up(trial, larger, self.tolerance)
+        # Only about half of a fall in the lag shows in the score.
+        gains_little = (self.lag(trial) - self.lag(larger)) / 2 <= self.tolerance
+        return gains_little and not self.trials.falls_short(trial, larger, self.tolerance)
+
+    def clearly_better(self, grown: list[Trial], largest: Trial) -> Trial | None:
+        """The best trial, if it beats the largest by more than one of many would by chance."""
+        closer = [trial for trial in grown if self.lag is None or self.lag(trial) <= self.lag(largest)]
+        gains = {t: self.trials.gain(t, largest) for t in closer if self.trials.holds_up(t, largest, 0)}
+        clear = {trial: gain.value for trial, gain in gains.items() if gain.value > gain.margin_at(0.99)}
+        return max(clear, key=clear.__getitem__, default=None)
+
+
+def _growing(
+    trials: Trials, growths: list[Growth], n_columns: int, least: int, last: int, context: Context
+) -> Generator[Trial, None, None]:
+    """Grow the selection of every fold, and score every second size."""
+
     def grow(size: int, growth: Growth) -> Trained:
-        share = 1 if trials.keeps_sizes else growth.pool.table.n_rows / table.n_rows
+        share = 1 if trials.keeps_sizes else growth.pool.table.n_rows / trials.table.n_rows
         growth.grow_to(round(size * share), context)
         return growth.student(context)
 
     sizes = schedule(trials.pools[0], last)
-    with context.progress("Growing the selection", len(sizes) + 1) as advance:
-        growths = context.map(begin, range(len(trials.pools)))
-        taught = (
-            trials.taught([growth.teacher for growth in growths])
-            if trials.metric.name == "log_loss"
-            else None
-        )
-        advance()
+    with context.progress("Growing the selection", len(sizes)) as advance:
         for size in sizes:
             students = context.map(partial(grow, size), growths)
             advance()
             if size in sizes[::-2] and size >= min(least, last):
                 selections = [growth.selection for growth in growths]
                 n_rows = len(selections[0].rows) if trials.keeps_sizes else size
-                trial = trials.score(Size(n_rows, narrowed.size.columns), selections, students)
-                yield trial if taught is None else trials.with_lag(trial, taught)
+                yield trials.score(Size(n_rows, n_columns), selections, students)
 
 
 def at_random(trials: Trials, like: Trial) -> Trial:

@@ -40,7 +40,8 @@ class Growth:
     """
 
     def __init__(self, pool: Pool, start: Selection, goal: Goal, context: Context) -> None:
-        self.pool, self.goal, self.teacher = pool, goal, find_teacher(pool, start.columns, context)
+        self.pool, self.teacher = pool, find_teacher(pool, start.columns, context)
+        self.goal = goal.with_noise_of(self.teacher.answers(pool.sample(_FEWEST_CANDIDATES), context))
         self.selection = start
         self._student: Trained | None = None
         self._rng, self._fewest = np.random.default_rng(pool.seed), _n_classes(pool.table)
@@ -103,7 +104,7 @@ class Growth:
                 continue
             student = self.pool.train(tried, context)
             answers = student.predict(table, context)
-            if goal.distances(table, taught, answers).sum() < goal.distances(table, taught, best).sum():
+            if goal.total_distance(table, taught, answers) < goal.total_distance(table, taught, best):
                 self.selection, self._student, best = tried, student, answers
 
 

@@ -9,7 +9,7 @@ from tabsift.learners import describe_learner, most_training_rows
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift.budget import Budget
-from tabsift.sift.fewest_columns import fewest_columns, on_all_rows
+from tabsift.sift.fewest_columns import Narrowing, on_all_rows
 from tabsift.sift.fewest_rows import at_random, fewest_rows
 from tabsift.sift.growth import Growth, schedule
 from tabsift.sift.lag import Goal
@@ -17,7 +17,7 @@ from tabsift.sift.path import Seconds, Sifting, Step
 from tabsift.sift.pool import Pool
 from tabsift.sift.ranking import Ranking, rank_columns
 from tabsift.sift.stand_ins import describe_columns
-from tabsift.sift.trials import TOLERANCE, Trial, Trials
+from tabsift.sift.trials import Trial, Trials
 from tabsift.table import Selection, Size, Table
 
 Only: TypeAlias = Literal["rows", "columns"] | None
@@ -46,7 +46,7 @@ def search(
     # folds must be pooled again, a split by time must not cost the latest rows, and the best rows may be any.
     reuses = len(folds) == 1 and yardstick.cv is None and table.rows.times is None
     reuses &= tolerance != 0 or table.n_rows > 2 * most_training_rows(yardstick.learner)
-    trials = Trials(folds, yardstick, reuses, seed, context)
+    trials = Trials(folds, yardstick, reuses, only == "columns", seed, context)
     if trials.is_sampled:
         sampled = len(trials.untouched.selections[0].rows)
         name = describe_learner(yardstick.learner, table.is_numeric)
@@ -92,21 +92,23 @@ def _choose(
 ) -> tuple[Trial, list[Trial]]:
     """The trial to keep, and all that were weighed, from the smallest up."""
     untouched, least = trials.untouched, _FEWEST_ROWS if tolerance is None else 1
-    tolerance = trials.default_tolerance(only == "columns") if tolerance is None else tolerance
-    narrowed, tried = untouched, [untouched]
+    tolerance = trials.default_tolerance if tolerance is None else tolerance
+    narrowing, narrowed = Narrowing(trials, rankings), untouched
     if rankings:
-        share = tolerance if only == "columns" else tolerance / 2
-        narrowed, tried = fewest_columns(trials, rankings, budget.columns, share, context)
+        # A share of the loss buys more cells in rows than in columns.
+        narrowed = narrowing.fewest(budget.columns, tolerance if only else tolerance / 4, context)
     chosen, grown = None, list[Trial]()
     if only != "columns":
         chosen, grown = fewest_rows(trials, narrowed, least, budget.rows, tolerance, context)
+    if rankings and grown and not chosen:  # No row can go, so the columns may cost what they would alone.
+        narrowed = narrowing.fewest(budget.columns, tolerance / 2, context)
     chosen = chosen or on_all_rows(trials, narrowed)
-    if trials.falls_short(chosen, untouched, (tolerance or TOLERANCE) * (1 if only else 1.5)):
+    if trials.falls_short(chosen, untouched, (tolerance or trials.default_tolerance) * (1 if only else 1.25)):
         if budget.allows(trials.table.everything):
             chosen = untouched
         else:
             context.note("Within these limits, Sift found no selection as good as the untouched table.")
-    on_columns = [trial for trial in tried if trial.size.rows == untouched.size.rows]
+    on_columns = [trial for trial in narrowing.tried.values() if trial.size.rows == untouched.size.rows]
     weighed = dict.fromkeys([*grown, *on_columns, chosen, untouched])
     return chosen, sorted(weighed, key=lambda trial: trial.size)
 

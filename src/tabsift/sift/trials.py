@@ -1,22 +1,23 @@
-"""Score selections on held-out rows, and the one rule that says whether a selection holds up."""
+"""Score selections on held-out rows, and test whether one holds up against another."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tabsift.evaluation import METRICS, Fold, Folds, Measurement, Yardstick, guess
 from tabsift.learners import Predictions, Trained, most_training_rows
-from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
-from tabsift.sift.lag import divergence
+from tabsift.sift.lag import Goal
 from tabsift.sift.path import Step
 from tabsift.sift.pool import Pool
 from tabsift.sift.teacher import Teacher
 from tabsift.table import Selection, Size, Table
 
 #: The share by which the learner's loss may grow.
-TOLERANCE = 0.02
+_TOLERANCE = 0.02
 #: A model that only knows the classes' shares can look good on these metrics, so a second one is watched.
 #: It may fall by so much, at the default tolerance.
 _WATCHED = {"log_loss": ("auc", 0.0075), "accuracy": ("balanced_accuracy", 0.025)}
@@ -26,14 +27,7 @@ _LEAST_LOSS = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A selection in each fold, the size that they stand for in the whole table, and how they scored.
-
-    Attributes
-    ----------
-    lag
-        How much more log loss a teacher expects of it than of the untouched table. This is biased, but far
-        steadier than the labels of a small holdout, so it stops a selection from passing by luck.
-    """
+    """A selection in each fold, the size that they stand for in the whole table, and how they scored."""
 
     size: Size
     selections: Sequence[Selection]
@@ -41,7 +35,32 @@ class Trial:
     watched: Measurement | None
     error: float
     predicted: Predictions
-    lag: float = 0.0
+
+
+class Check(NamedTuple):
+    """A gain on held-out rows, and how far it may fall below zero. Its tests go from strict to mild."""
+
+    gain: Measurement
+    allowed: float
+
+    @property
+    def is_safe(self) -> bool:
+        """It loses no more than is allowed, nor twice that with a standard error added."""
+        return self.is_allowed and self.gain.value - self.gain.standard_error >= -2 * self.allowed
+
+    @property
+    def is_allowed(self) -> bool:
+        return self.gain.value >= -self.allowed
+
+    @property
+    def is_plausible(self) -> bool:
+        """For where other evidence speaks for the trial: chance may excuse twice what is allowed."""
+        return self.gain.value + min(self.gain.standard_error, 2 * self.allowed) >= -self.allowed
+
+    @property
+    def fails(self) -> bool:
+        """It loses more than is allowed, by more than chance explains."""
+        return self.gain.value + self.gain.margin < -self.allowed
 
 
 class Trials:
@@ -51,17 +70,24 @@ class Trials:
     ----------
     untouched
         The trial of all rows and columns or, for a slow learner, of a sample of the rows.
-    allowed_fall
-        How far the second metric that is watched may fall.
+    default_tolerance
+        Less for columns alone, which save less, and for an error rate, much of which is noise.
     keeps_sizes
         Whether a fold keeps as many rows as the result will, and not the same share of its own.
     """
 
     def __init__(
-        self, folds: Folds, yardstick: Yardstick, keeps_sizes: bool, seed: int, context: Context
+        self,
+        folds: Folds,
+        yardstick: Yardstick,
+        keeps_sizes: bool,
+        only_columns: bool,
+        seed: int,
+        context: Context,
     ) -> None:
         self.table, self.metric = folds.table, yardstick.metric(folds.table)
         self.keeps_sizes = keeps_sizes
+        self.default_tolerance = _TOLERANCE / 2 if only_columns or self.metric.is_share else _TOLERANCE
         self._truth, self._context = folds.truth, context
 
         def prepare(fold: Fold) -> tuple[Pool, Table, Table]:
@@ -70,7 +96,7 @@ class Trials:
 
         self.pools: Sequence[Pool]
         self.pools, self._tests, self._raw_tests = zip(*folds.map(prepare, context), strict=True)
-        self._watched, self.allowed_fall = _WATCHED.get(self.metric.name, ("", 0.0))
+        self._watched, self._allowed_fall = _WATCHED.get(self.metric.name, ("", 0.0))
         self._guess = self.metric.measure(self._truth, guess(folds, self.metric))
         self.most_rows = most_training_rows(yardstick.learner)
         self.is_sampled = any(pool.table.n_rows > self.most_rows for pool in self.pools)
@@ -102,18 +128,18 @@ class Trials:
         error = plain.loss(plain.measure(truth, predicted).value)
         return Trial(size, selections, self.metric.measure(truth, predicted), watched, error, predicted)
 
-    def taught(self, teachers: Sequence[Teacher]) -> Floats:
-        """What each fold's teacher says about its held-out rows."""
+    def lag_behind(self, teachers: Sequence[Teacher], goal: Goal) -> Callable[[Trial], float] | None:
+        """What gives a trial's lag, on the metrics that a teacher can foresee.
+
+        The lag is the loss that the teachers expect of a trial beyond their own, as a share of the untouched
+        table's loss. No held-out label enters it, so it is far steadier than the score.
+        """
+        if self.metric.name not in ("log_loss", "accuracy"):
+            return None
         pairs = zip(teachers, self._raw_tests, strict=True)
-        return np.concatenate([teacher.predict(test, self._context) for teacher, test in pairs])
-
-    def with_lag(self, trial: Trial, taught: Floats) -> Trial:
-        ours, theirs = (divergence(taught, each.predicted) for each in (trial, self.untouched))
-        return replace(trial, lag=float(self._truth.weights @ (ours - theirs)))
-
-    def default_tolerance(self, only_columns: bool) -> float:
-        """Less for columns alone, which save less, and for an error rate, much of which is noise."""
-        return TOLERANCE / 2 if only_columns or self.metric.is_share else TOLERANCE
+        taught = np.concatenate([teacher.predict(test, self._context) for teacher, test in pairs])
+        weights = self._truth.weights / (self._loss(self.untouched) or 1)
+        return cache(lambda trial: float(weights @ goal.distances(taught, trial.predicted)))
 
     def seconds(self, trial: Trial) -> float:
         """How long the learner took to train in the first fold."""
@@ -123,33 +149,23 @@ class Trials:
         return self.metric.gain(trial.score, over.score)
 
     def holds_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
-        """Whether the trial loses no more than is allowed, nor twice that with a standard error added."""
-        checks = self._checks(trial, against, tolerance)
-        return trial.lag - against.lag <= checks[0][1] and all(
-            gain.value >= -allowed and gain.value - gain.standard_error >= -2 * allowed
-            for gain, allowed in checks
-        )
-
-    def may_hold_up(self, trial: Trial, against: Trial, tolerance: float) -> bool:
-        """A milder test, where other evidence speaks for the trial: chance may excuse twice the tolerance."""
-        (gain, allowed), *watched = self._checks(trial, against, tolerance)
-        excused = min(gain.standard_error, 2 * allowed)
-        return gain.value + excused >= -allowed and all(fall.value >= -most for fall, most in watched)
+        """Whether the trial is safe on each metric."""
+        return all(check.is_safe for check in self.checks(trial, against, tolerance))
 
     def falls_short(self, trial: Trial, against: Trial, tolerance: float) -> bool:
-        """Whether the trial loses more than is allowed, by more than chance explains."""
-        checks = self._checks(trial, against, tolerance)
-        return any(gain.value + gain.margin < -allowed for gain, allowed in checks)
+        """Whether the trial clearly fails on any metric."""
+        return any(check.fails for check in self.checks(trial, against, tolerance))
 
-    def _checks(self, trial: Trial, against: Trial, tolerance: float) -> list[tuple[Measurement, float]]:
-        """The gain on each metric, and how far it may fall below zero."""
-        loss = max(self.metric.loss(against.score.value), _LEAST_LOSS * self.metric.loss(self._guess.value))
-        checks = [(self.gain(trial, against), tolerance * loss)]
+    def checks(self, trial: Trial, against: Trial, tolerance: float) -> list[Check]:
+        """On the metric, and on the one that is watched beside it."""
+        checks = [Check(self.gain(trial, against), tolerance * self._loss(against))]
         if trial.watched and against.watched:
-            checks.append(
-                (trial.watched - against.watched, self.allowed_fall * max(1, tolerance / TOLERANCE))
-            )
+            allowed = self._allowed_fall * tolerance / self.default_tolerance
+            checks.append(Check(trial.watched - against.watched, allowed))
         return checks
+
+    def _loss(self, trial: Trial) -> float:
+        return max(self.metric.loss(trial.score.value), _LEAST_LOSS * self.metric.loss(self._guess.value))
 
     def step(self, trial: Trial, random: Trial | None, chosen: bool) -> Step:
         margin = self.gain(trial, self.untouched).margin

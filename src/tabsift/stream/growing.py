@@ -94,7 +94,7 @@ def grow(source: SampledSource, pool: Pool, goal: Goal, n_rows: int, bar: Bar, c
         wanted = size - kept.n_rows
         share = max(1 / len(streamed), _CANDIDATES_PER_ROW * wanted / source.n_labelled)
         student = fitted(pool.learner, kept, known, pool.seed, context)
-        batch = _Round(wanted, number / len(streamed), share, (pool.seed, number), goal, student)
+        batch = _Round(wanted, number / len(streamed), share, (pool.seed, number), growth.goal, student)
         rows = np.flatnonzero(batch.sees(info.positions) & ~np.isin(info.positions, kept.rows.positions))
         best = (
             [batch.draw(known.take(rows), growth.teacher.answers(rows, context), context)]
