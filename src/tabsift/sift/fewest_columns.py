@@ -61,7 +61,7 @@ class Narrowing:
         return everything if self._trials.falls_short(relevant, everything, tolerance) else relevant
 
     def _will_do(self, trial: Trial, widest: Trial, tolerance: float) -> bool:
-        """A small holdout can vouch for little, so columns that the booster found worthless need less proof."""
+        """A small holdout can vouch for little, so columns that earned next to nothing need less proof."""
         if self._share_beyond(trial.size.columns) > tolerance:
             return self._trials.holds_up(trial, widest, tolerance)
         own, *watched = self._trials.checks(trial, widest, tolerance)
