@@ -8,6 +8,7 @@ import pytest
 
 from tabsift.runtime.context import Context
 from tabsift.sift.booster import _FEWEST_IN_LEAF, _PENALTY, Coder, Effort, _Grower, boost
+from tabsift.sift.booster_kernel import add_without_unit
 from tabsift.table import Roles, learn_table
 
 EFFORT = Effort(learning_rate=0.2, leaves=8, feature_share=1.0, overrun=2.0, most_trees=100)
@@ -84,3 +85,18 @@ def test_rows_of_one_group_do_not_vouch_for_each_other():
     X, y = rng.random((100, 2))[group] + rng.normal(0, 1e-6, (1000, 2)), rng.normal(size=100)[group]
     y += rng.normal(0, 0.01, 1000)
     assert boosted(X, y, roles=Roles(groups=group))[0].gains.sum() < 0.1 * boosted(X, y)[0].gains.sum()
+
+
+def test_a_leaf_without_a_unit_equals_a_recount():
+    rng = np.random.default_rng(0)
+    leaves, units = rng.integers(0, 4, 60), rng.integers(0, 15, 60)
+    slopes, curves, scores = rng.normal(size=(60, 2)), rng.random((60, 2)), np.ones((60, 2))
+    slope, curve = (
+        np.array([part[leaves == leaf].sum(axis=0) for leaf in range(4)]) for part in (slopes, curves)
+    )
+    by_unit, own = np.argsort(units), np.zeros((2, 4, 2))
+    add_without_unit(leaves, units, by_unit, slopes, curves, slope, curve + 3, own, 0.1, scores)
+    for row in range(60):
+        others = (leaves == leaves[row]) & (units != units[row])
+        expected = 1 + 0.1 * slopes[others].sum(axis=0) / (curves[others].sum(axis=0) + 3)
+        np.testing.assert_allclose(scores[row], expected)

@@ -1,7 +1,9 @@
 """Which rows a student is sent after."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -104,3 +106,21 @@ def test_draws_follow_the_chances():
     rng = np.random.default_rng(0)
     firsts = [draw(np.array([1.0, 3.0, 0.0]), 1, rng)[0] for _ in range(2000)]
     assert np.bincount(firsts, minlength=3) / 2000 == pytest.approx([0.25, 0.75, 0], abs=0.03)
+
+
+@pytest.mark.parametrize("noise", [0, 0.2])
+def test_the_teacher_reveals_how_many_labels_are_wrong(noise):
+    X, y = disc(4000)
+    flipped = np.random.default_rng(2).random(4000) < noise
+    found = grown(learn_table(X, y ^ flipped), TREE, 25, "accuracy").goal.noise
+    assert noise / 2 <= found <= noise + 0.01
+
+
+def test_only_a_wide_table_gives_the_booster_fewer_bins():
+    def bins(X):
+        pool = Pool(learn_table(X, np.arange(200) % 4), HistGradientBoostingClassifier(max_iter=1), 0)
+        return pool.train(pool.table.everything, Context()).estimator.max_bins
+
+    X = pd.DataFrame(np.random.default_rng(0).random((200, 40)))
+    with_shops = X.assign(shop=pd.Categorical(np.arange(200) % 70)).rename(columns=str)
+    assert [bins(X), bins(X.iloc[:, :9]), bins(X.round(1)), bins(with_shops)] == [63, 255, 255, 70]

@@ -1,7 +1,7 @@
 """Holding rows out: the splitter, the out-of-fold loop, metrics with margins, and the verdict."""
 
 from tabsift.evaluation.folds import Fold, Folds, make_folds
-from tabsift.evaluation.judging import Yardstick, guess, judge, judge_folds, random_selection
+from tabsift.evaluation.judging import Judge, Yardstick, guess, judge, random_like, random_selection
 from tabsift.evaluation.measurement import Estimate, Measurement, Truth
 from tabsift.evaluation.metrics import METRICS, SCORING, Metric, find_metric
 from tabsift.evaluation.splits import CV, Split, fold_numbers, holdout, partition
@@ -14,6 +14,7 @@ __all__ = [
     "Estimate",
     "Fold",
     "Folds",
+    "Judge",
     "Measurement",
     "Metric",
     "Scores",
@@ -26,8 +27,8 @@ __all__ = [
     "guess",
     "holdout",
     "judge",
-    "judge_folds",
     "make_folds",
     "partition",
+    "random_like",
     "random_selection",
 ]

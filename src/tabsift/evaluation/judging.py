@@ -18,7 +18,7 @@ from tabsift.learners import (
     takes_weights,
     train,
 )
-from tabsift.runtime.arrays import Floats
+from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
@@ -73,62 +73,84 @@ class Yardstick:
         )
 
 
-def judge(
-    table: Table, written: Selection, repeat: Repeat, yardstick: Yardstick, context: Context, seed: int = 0
-) -> Verdict:
-    """The verdict on a selection from the whole table, which each fold makes anew from its training rows.
+class Judge:
+    """Reaches verdicts on one set of folds. The learner is trained on the untouched table only once."""
 
-    Held-out rows keep their given labels, wrong ones too, which lowers all scores alike.
-    """
-    folds, ratios = yardstick.folds(table, seed), []
+    def __init__(self, folds: Folds, yardstick: Yardstick, context: Context, seed: int = 0) -> None:
+        yardstick.metric(folds.table)  # A metric that does not fit is refused before the work.
+        self._folds, self._yardstick, self._context, self._seed = folds, yardstick, context, seed
+        self._most_rows = most_training_rows(yardstick.learner)
+        self._untouched: dict[int, Predictions] = {}
 
-    def choose(fold: Fold) -> Selection:
-        if fold.train is table:
-            return written
-        if written.size == table.everything.size:
-            return fold.train.everything
-        size = Size(max(1, round(len(written.rows) * fold.train.n_rows / table.n_rows)), len(written.columns))
-        chosen = repeat(fold.train, context.aside(), size)
-        ratios.append(len(chosen.rows) * len(chosen.columns) / (size.rows * size.columns))
-        return chosen
+    def on_written(self, written: Selection, repeat: Repeat) -> Verdict:
+        """On a selection from the whole table, which each fold makes anew from its training rows.
 
-    verdict = judge_folds(folds, choose, yardstick, context, seed)
-    if ratios and not 1 / _UNLIKE <= (ratio := float(np.median(ratios))) <= _UNLIKE:
-        context.note(
-            f"The method is unstable on this table: the verdict's folds kept {ratio:.2g} times the share "
-            "of cells that the result does, so the verdict is only a rough guide to this result."
+        Held-out rows keep their given labels, wrong ones too, which lowers all scores alike.
+        """
+        table, ratios = self._folds.table, []
+
+        def choose(fold: Fold) -> Selection:
+            if fold.train is table:
+                return written
+            if written.size == table.everything.size:
+                return fold.train.everything
+            n_rows = max(1, round(len(written.rows) * fold.train.n_rows / table.n_rows))
+            chosen = repeat(fold.train, self._context.aside(), Size(n_rows, len(written.columns)))
+            ratios.append(len(chosen.rows) * len(chosen.columns) / (n_rows * len(written.columns)))
+            return chosen
+
+        verdict = self.on_chosen(choose)
+        if ratios and not 1 / _UNLIKE <= (ratio := float(np.median(ratios))) <= _UNLIKE:
+            self._context.note(
+                f"The method is unstable on this table: the verdict's folds kept {ratio:.2g} times the share "
+                "of cells that the result does, so the verdict is only a rough guide to this result."
+            )
+        return verdict
+
+    def on_chosen(self, choose: Callable[[Fold], Selection]) -> Verdict:
+        """On what `choose` selects from each fold's training rows."""
+        folds, context, learner = self._folds, self._context, self._yardstick.learner
+        by_fold = folds.map(
+            lambda fold: self._sides(fold, choose(fold)), context, "Checking on held-out rows"
         )
-    return verdict
+        table, name = folds.table, describe_learner(learner, folds.table.is_numeric)
+        if max(len(split.train) for split in folds.splits) > self._most_rows:
+            context.note(
+                f"For the verdict, {name} learned from at most {self._most_rows:,} rows of each candidate."
+            )
+        if table.rows.weights is not None and not takes_weights(resolve_learner(learner, table.is_numeric)):
+            context.note(f"The weights count in every score, but {name} learns without them.")
+        sides = (Predictions.joined(side) for side in zip(*by_fold, strict=True))
+        return self._yardstick.verdict(folds, *sides)
 
-
-def judge_folds(
-    folds: Folds, choose: Callable[[Fold], Selection], yardstick: Yardstick, context: Context, seed: int = 0
-) -> Verdict:
-    """The verdict on what `choose` selects from each fold's training rows."""
-    table, learner = folds.table, yardstick.learner
-    yardstick.metric(table)  # A metric that does not fit is refused before the work.
-    most_rows, name = most_training_rows(learner), describe_learner(learner, table.is_numeric)
-
-    def predict_fold(fold: Fold) -> Sequence[Predictions]:
-        known, aside, rng = fold.train, context.aside(), np.random.default_rng([seed, fold.number])
-        result = choose(fold)
+    def _sides(self, fold: Fold, result: Selection) -> Sequence[Predictions]:
+        """From the untouched table, the result, and a random selection like it."""
+        known, aside = fold.train, self._context.aside()
 
         def predict(kept: Selection) -> Predictions:
-            rows = kept.rows[
-                stratified_sample(known.strata[kept.rows], most_rows, np.random.default_rng(seed))
-            ]
-            return train(learner, known, Selection(rows, kept.columns), aside).predict(fold.test, aside)
+            is_untouched = kept.size == known.everything.size
+            if is_untouched and fold.number in self._untouched:
+                return self._untouched[fold.number]
+            sample = stratified_sample(
+                known.strata[kept.rows], self._most_rows, np.random.default_rng(self._seed)
+            )
+            trained = train(self._yardstick.learner, known, Selection(kept.rows[sample], kept.columns), aside)
+            predicted = trained.predict(fold.test, aside)
+            return self._untouched.setdefault(fold.number, predicted) if is_untouched else predicted
 
         if result.size == known.everything.size:
             return [predict(result)] * 3
-        return context.map(predict, [known.everything, result, random_selection(known, *result.size, rng)])
+        chance = random_like(
+            known, result.size.rows, result.columns, np.random.default_rng([self._seed, fold.number])
+        )
+        return self._context.map(predict, [known.everything, result, chance])
 
-    by_fold = folds.map(predict_fold, context, "Checking on held-out rows")
-    if max(len(split.train) for split in folds.splits) > most_rows:
-        context.note(f"For the verdict, {name} learned from at most {most_rows:,} rows of each candidate.")
-    if table.rows.weights is not None and not takes_weights(resolve_learner(learner, table.is_numeric)):
-        context.note(f"The weights count in every score, but {name} learns without them.")
-    return yardstick.verdict(folds, *(Predictions.joined(side) for side in zip(*by_fold, strict=True)))
+
+def judge(
+    table: Table, written: Selection, repeat: Repeat, yardstick: Yardstick, context: Context, seed: int = 0
+) -> Verdict:
+    """`Judge.on_written`, on the yardstick's own folds."""
+    return Judge(yardstick.folds(table, seed), yardstick, context, seed).on_written(written, repeat)
 
 
 def guess(folds: Folds, metric: Metric) -> Predictions:
@@ -158,3 +180,13 @@ def random_selection(table: Table, n_rows: int, n_columns: int, rng: np.random.G
     """So many rows, stratified, on so many columns, all by chance."""
     columns = rng.choice(table.n_columns, n_columns, replace=False)
     return Selection.of(stratified_sample(table.strata, n_rows, rng), columns)
+
+
+def random_like(table: Table, n_rows: int, columns: Ints, rng: np.random.Generator) -> Selection:
+    """What a result must beat: as many random rows on its columns or, if it keeps every row, random columns.
+
+    Nobody would draw both at random, and a result would be flattered beside that.
+    """
+    if n_rows == table.n_rows:
+        return random_selection(table, n_rows, len(columns), rng)
+    return Selection(stratified_sample(table.strata, n_rows, rng), columns)

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from tabsift.estimators.classifier import class_order
+from tabsift.learners.named import booster_library, unfitted
 from tabsift.learners.references import by_place, places
 from tabsift.table import Table
 
 #: The parameters by which the libraries call columns categories, and give them a direction.
 _CATEGORICAL = ("categorical_features", "categorical_feature", "cat_features")
 _MONOTONIC = ("monotonic_cst", "monotone_constraints")
+_BINS, _FEW_BINS = {"sklearn": "max_bins", "lightgbm": "max_bin", "xgboost": "max_bin"}, 63
 
 
 class NativeFrame:
@@ -102,6 +104,16 @@ def configure(estimator: Any, library: str, frame: NativeFrame, table: Table) ->
         estimator.set_params(verbose=-1)
     estimator.set_params(**dict.fromkeys(_settings(estimator, _CATEGORICAL)))
     return {}
+
+
+def with_few_bins(estimator: Any, table: Table) -> Any:
+    """A copy of boosted trees that cut numbers into fewer bins, which is much quicker on many columns."""
+    library = booster_library(estimator)
+    if library not in _BINS or (given := estimator.get_params().get(_BINS[library]) or 255) <= _FEW_BINS:
+        return estimator
+    # scikit-learn's bins hold the categories too.
+    needed = max(len(column.categories) for column in table.schema.columns) if library == "sklearn" else 0
+    return unfitted(estimator).set_params(**{_BINS[library]: min(given, max(_FEW_BINS, needed))})
 
 
 def _settings(estimator: Any, names: tuple[str, ...]) -> dict[str, Any]:

@@ -23,8 +23,6 @@ _CANDIDATES_PER_ROW, _FEWEST_CANDIDATES, _MANY_CANDIDATES = 14, 1000, 60_000
 _FIRST_OF_EACH_CLASS = 5
 #: Beyond so many rows, a fit costs more than a small batch gains.
 _MANY_ROWS, _MOST_FIRST_ROWS = 20_000, 5000
-#: So it does from this many columns times classes on, as with text.
-_MANY_SCORES = 300
 #: Swaps are tried so many times, or until so many rows have been trained on.
 _SWAPS, _SWAP_EFFORT = 80, 30_000
 _SWAPPED_SHARE, _MOST_SWAPPED_POOL = 0.03, 6000
@@ -119,8 +117,7 @@ def schedule(pool: Pool, last: int, finely: bool = False) -> list[int]:
     Batches are small while fits are cheap, since all rows of one are drawn for the same faults.
     """
     table = pool.table
-    is_wide = pool.encoded.n_columns * max(1, table.n_classes - 1) >= _MANY_SCORES
-    divisor = 10 if finely else 2 if is_wide else 6
+    divisor = 10 if finely else 2 if pool.is_wide else 6
     first = min(max(table.n_rows // 50, 150), max(last // 5, 25), _MOST_FIRST_ROWS)
     sizes = [min(max(first, 2 * _n_classes(table)), last)]
     while (size := sizes[-1]) < last:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tabsift.evaluation import Verdict, Yardstick, judge, judge_folds, make_folds
+from tabsift.evaluation import Judge, Verdict, Yardstick, make_folds
 from tabsift.learners import is_one_nn
 from tabsift.runtime.context import Context
 from tabsift.sift.estimator import Sifter
@@ -30,15 +30,17 @@ def sift_and_judge(
         folds = make_folds(table, np.random.default_rng(seed), most_folded=_MOST_REPEATED)
         pool = table.take(known := folds.splits[0].train)
 
+    judge = Judge(folds or yardstick.folds(table, seed), yardstick, context, seed)
+
     def written(kept: Selection) -> Selection:
         """If every other row is needed, the holdout is kept too."""
         rows = table.everything.rows if len(kept.rows) == len(known) else known[kept.rows]
         return Selection(rows, kept.columns)
 
     def verdict_on(kept: Selection) -> Verdict:
-        if folds:
-            return judge_folds(folds, lambda _: kept, yardstick, context, seed)
-        return judge(table, kept, found.repeat or sift.repeat, yardstick, context, seed)
+        return (
+            judge.on_chosen(lambda _: kept) if folds else judge.on_written(kept, found.repeat or sift.repeat)
+        )
 
     found = sift.sift(pool, context)
     verdict = verdict_on(found.selection)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tabsift.learners import Trained, most_training_rows, resolve_learner, train
 from tabsift.learners.adapter import reads_frames
+from tabsift.learners.boosters import with_few_bins
 from tabsift.learners.text import TextExpansion
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
@@ -19,6 +20,8 @@ from tabsift.table.sampling import stratified_sample
 _ENCODING_ROWS = 20_000
 #: A learner that can take no more rows than this is slow even on a few thousand.
 _SLOW = 10_000
+#: A table is wide from so many varied columns times classes on. A varied column has over `_VARIED` values.
+_WIDE, _VARIED = 100, 64
 
 
 class Pool:
@@ -32,6 +35,8 @@ class Pool:
         For each column of `encoded`, the column of `table` that it comes from.
     is_slow
         Whether each fit and each answer of the learner is dear, as with a kernel method on a large table.
+    is_wide
+        Whether even a fit on few rows is dear, as with text or many classes. Boosters then get fewer bins.
     seconds
         How long each size of selection took to train on.
     """
@@ -48,6 +53,8 @@ class Pool:
             expansion = TextExpansion(table.take(self.sample(_ENCODING_ROWS)))
             self.encode, self.sources = expansion.transform, expansion.sources
         self.encoded = self.encode(table)
+        self.is_wide = _n_varied(self.encoded) * max(1, table.n_classes - 1) >= _WIDE
+        self._student = with_few_bins(self.learner, self.encoded) if self.is_wide else self.learner
 
     @property
     def readable(self) -> Table:
@@ -75,6 +82,11 @@ class Pool:
         """The learner, fitted on the selection. It answers for tables in the form of `readable`."""
         columns = selection.columns if self._reads_text else self.features(selection.columns)
         began = time.perf_counter()
-        trained = train(self.learner, self.readable, Selection(selection.rows, columns), context)
+        trained = train(self._student, self.readable, Selection(selection.rows, columns), context)
         self.seconds[selection.size] = time.perf_counter() - began
         return trained
+
+
+def _n_varied(table: Table) -> int:
+    cells = np.sort(table.cells[:: 1 + table.n_rows // 1000], axis=0)
+    return int(((np.diff(cells, axis=0) > 0).sum(axis=0) >= _VARIED).sum())

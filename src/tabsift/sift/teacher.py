@@ -13,7 +13,7 @@ from tabsift.sift.booster import Coder, Effort, boost
 from tabsift.sift.pool import Pool
 from tabsift.table import Selection, Table
 
-_EFFORT = Effort(learning_rate=0.15, leaves=31, feature_share=0.5, overrun=2.5, most_trees=300)
+_EFFORT = Effort(learning_rate=0.15, leaves=31, feature_share=0.8, overrun=2.5, most_trees=300)
 _MOST_ROWS, _ASKED_AT_ONCE = 150_000, 20_000
 _LINEAR = ("sklearn.linear_model", "sklearn.discriminant_analysis", "sklearn.naive_bayes")
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsift.estimators import Selector
-from tabsift.evaluation import Folds, Verdict, Yardstick, make_folds
-from tabsift.evaluation.judging import random_selection
+from tabsift.evaluation import Folds, Verdict, Yardstick, make_folds, random_like
 from tabsift.io import SampledSource
 from tabsift.io.sampled import Decoder
-from tabsift.learners import Predictions, describe_learner, is_one_nn
+from tabsift.learners import Predictions, Trained, describe_learner, is_one_nn
 from tabsift.learners.trial_fits import no_warnings
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
@@ -84,10 +83,13 @@ def select_sampled(
 
     found = sift.sift(known, context)
     with no_warnings:
+        untouched = fitted(yardstick.learner, known, known, seed, context) if folds else None
         for choice in _choices(source, sift, found.selection, known):
             kept = grown(choice, known, bar)
             verdict = (
-                _verdict(source, folds, kept, choice.columns, yardstick, context, seed) if folds else None
+                _verdict(source, folds, untouched, kept, choice.columns, yardstick, context, seed)
+                if folds and untouched
+                else None
             )
             if not verdict or verdict.outcome != "hurts" or not _may_grow(sift, yardstick):
                 break
@@ -159,6 +161,7 @@ def _choices(source: SampledSource, sift: Sifter, found: Selection, known: Table
 def _verdict(
     source: SampledSource,
     folds: Folds,
+    on_sample: Trained,
     kept: Table | None,
     columns: Ints,
     yardstick: Yardstick,
@@ -181,11 +184,11 @@ def _verdict(
         trained = fitted(learner, table, known.take(columns=columns), seed, context)
         return trained.predict(test.take(columns=columns), context)
 
-    untouched = predict(known, known.everything.columns)
+    untouched = on_sample.predict(test, context)
     if kept is None and len(columns) == known.n_columns:
         return yardstick.verdict(folds, untouched, untouched, untouched)
     kept = known.take(columns=columns) if kept is None else kept
-    chance = random_selection(known, kept.n_rows, len(columns), np.random.default_rng(seed))
+    chance = random_like(known, kept.n_rows, columns, np.random.default_rng(seed))
     return yardstick.verdict(folds, untouched, predict(kept, columns), predict(known[chance], chance.columns))
 
 
