@@ -238,6 +238,15 @@ def test_a_review_of_version_1_reaches_rows_that_now_read_differently(name):
     assert "another table" in refused(review)
 
 
+def test_a_review_of_version_1_fits_sparse_rows_that_leave_out_a_date():
+    shutil.copy(VERSION_1 / "dates.arff", "t.arff")
+    read(VERSION_1 / "dates-review.csv").assign(decision=["drop", "", "keep"]).to_csv("r.csv", index=False)
+    run("apply t.arff r.csv --output o.arff")
+    lines = Path("t.arff").read_text().splitlines()
+    lines.remove("{0 2020-01-01,1 2.8,2 large}")
+    assert Path("o.arff").read_text().splitlines() == lines
+
+
 def test_an_undone_slip_keeps_every_digit():
     area = np.random.default_rng(0).uniform(50, 200, 300)
     price = (area * np.random.default_rng(1).normal(200, 5, 300)).round(2)

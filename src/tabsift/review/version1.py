@@ -1,7 +1,7 @@
 """Recognise the table of a version 1 review, whose fingerprint is of the cells as that version read them.
 
 It dropped the spaces that start a cell if any came before a quote. It also took more first rows for rows of
-units, and then counted from the second.
+units, and then counted from the second. It read a date that a sparse ARFF row leaves out as 0.
 """
 
 import csv
@@ -10,7 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from tabsift.io import SampledSource, Source
+from tabsift.io import ReadOptions, SampledSource, Source
+from tabsift.io.formats import arff
 from tabsift.io.grid import Grid
 from tabsift.io.source import digest_of
 
@@ -27,6 +28,8 @@ def rows_skipped(source: Source, fingerprint: str) -> int | None:
 
 
 def _columns(grid: Grid) -> dict[str, Any]:
+    if grid.origin.format in ("arff", "keel"):
+        grid = arff.read(grid.origin.data, ReadOptions(), omitted_date="0")
     own = {column.position: column for column in grid.columns if column.position is not None}
     if grid.separator and f'{grid.separator} "'.encode() in grid.origin.data:
         text = io.StringIO(grid.origin.data.decode(), newline="")
