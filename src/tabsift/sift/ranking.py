@@ -64,8 +64,8 @@ def rank_columns(pool: Pool, context: Context) -> Ranking:
 
     gains = gains_among(everything := np.arange(n_columns))
     is_relevant = _is_relevant(gains, independence(as_levels(codes, is_category), known.strata), pool.sources)
-    order, rounds = np.lexsort([-gains, ~is_relevant]), [(everything, gains)]
-    n_alive = n_columns
+    order, n_alive = np.lexsort([-gains, ~is_relevant]), n_columns
+    rounds: list[tuple[Ints, Floats]] = [(everything, gains)]
     while (n_alive := min(int(_SURVIVING * n_alive), int(np.count_nonzero(is_relevant & (gains > 0))))) > 2:
         alive = np.sort(order[:n_alive])
         gains = gains_among(alive)

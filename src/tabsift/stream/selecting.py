@@ -87,7 +87,7 @@ def select_sampled(
         for choice in _choices(source, sift, found.selection, known):
             kept = grown(choice, known, bar)
             verdict = (
-                _verdict(source, folds, untouched, kept, choice.columns, yardstick, context, seed)
+                _verdict(source, folds, kept, choice.columns, untouched, yardstick, context, seed)
                 if folds and untouched
                 else None
             )
@@ -161,9 +161,9 @@ def _choices(source: SampledSource, sift: Sifter, found: Selection, known: Table
 def _verdict(
     source: SampledSource,
     folds: Folds,
-    on_sample: Trained,
     kept: Table | None,
     columns: Ints,
+    on_sample: Trained,
     yardstick: Yardstick,
     context: Context,
     seed: int,
