@@ -11,7 +11,7 @@ from tabsift.estimators.constraints import number
 from tabsift.evaluation import METRICS, Metric, Truth
 from tabsift.labels import flip_labels
 from tabsift.learners import Predictions, train
-from tabsift.runtime.arrays import Floats, Mask
+from tabsift.runtime.arrays import Floats, Mask, Values
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import InputError
 from tabsift.runtime.native_threads import single_native_thread
@@ -50,7 +50,7 @@ def make_fold(table: Table, protocol: Protocol, noise: float, fold: int) -> Nois
     rng = np.random.default_rng(seed_from(protocol.identity(table), fold, noise))
     seed = int(rng.integers(2**31))
     if table.is_numeric:
-        y = _swapped(known.y, noise, rng)
+        y: Values = _swapped(known.y, noise, rng)
     else:
         y = flip_labels(known.y, noise, protocol.flips, rng)
     return NoisyFold(known.relabelled(y), y != known.y, held_out, seed)
