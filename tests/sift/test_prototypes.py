@@ -174,3 +174,11 @@ def test_condensed_selections_grow_until_every_row_is_covered_with_a_margin(seed
         assert set(smaller.rows) <= set(larger.rows) <= set(pool.rows)
         kept = np.isin(pool.rows, larger.rows)
         assert (kept | (squared[:, kept].min(axis=1) <= share * to_enemy)).all()
+
+
+def test_columns_cost_as_much_as_rows():
+    narrow, wide, everything = (
+        Step(Selection.of(range(n_rows), range(n_columns)), error, 1 - error, 0, error, 0, False, None)
+        for n_rows, n_columns, error in [(12, 2, 0.11), (10, 16, 0.1), (800, 16, 0.11)]
+    )
+    assert choose([narrow, wide, everything], 0.01, Budget()) is narrow

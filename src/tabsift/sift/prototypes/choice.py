@@ -1,8 +1,8 @@
 """The one rule that chooses a size.
 
 A step qualifies if its held-out loss is within the tolerance of the untouched table's, and a verdict would
-not say that it hurts. Of those, the one with the least ``loss + tolerance × log2(size)`` wins: twice the
-rows must gain more than the tolerance.
+not say that it hurts. Of those, the one with the least ``loss + tolerance × log2(cells)`` wins: twice the
+cells must gain more than the tolerance.
 """
 
 import math
@@ -47,12 +47,11 @@ class Step:
     repeat: Repeat
 
 
-def choose(path: list[Step], tolerance: float, budget: Budget, by_columns: bool = False) -> Step:
+def choose(path: list[Step], tolerance: float, budget: Budget) -> Step:
     """From a path that ends with the untouched table. If no step in budget qualifies, the best."""
 
     def cost(step: Step) -> float:
-        size = step.selection.size
-        return step.loss + tolerance * math.log2(size.columns if by_columns else size.rows)
+        return step.loss + tolerance * math.log2(math.prod(step.selection.size))
 
     allowed = [step for step in path if budget.allows(step.selection)]
     qualified = [step for step in allowed if step.loss <= path[-1].loss + tolerance and not step.hurts]

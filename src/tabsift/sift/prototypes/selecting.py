@@ -49,7 +49,7 @@ def sift_prototypes(
     if only != "columns" and not make_path.balanced and rare_class_objects(steps, tolerance, budget):
         # Accuracy pays nothing for a rare class, so search again with every class worth the same.
         steps = validated_steps(folds, replace(make_path, balanced=True), metric, context)[:-1] + steps
-    chosen = choose(steps, tolerance, budget, only == "columns")
+    chosen = choose(steps, tolerance, budget)
     if chosen.hurts or chosen.loss > steps[-1].loss + tolerance:
         context.note("Within these limits, Sift found no selection as good as the untouched table.")
     if (pooled := pool_size(table.n_rows)) < table.n_rows and len(chosen.selection.rows) < table.n_rows:
