@@ -64,6 +64,9 @@ class ListSearch:
 
     def run(self, max_rules: int) -> list[tuple[Test, ...]]:
         """At most so many premises, of which the last is empty."""
+        # Once it has freed a block this large, glibc keeps the memory of each step's tallies. Otherwise it
+        # hands that back every time, and faulting it in again can double the search's time.
+        np.empty(30 << 20, np.uint8)
         most_conditions = int(_CONDITIONS_A_RULE * max_rules)
 
         def insert_best(old: Candidate | None = None) -> bool:
