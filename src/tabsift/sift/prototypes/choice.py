@@ -13,9 +13,12 @@ from tabsift.sift.budget import Budget
 from tabsift.table import Selection
 
 
-def default_tolerance(standard_error: float) -> float:
-    """A point, and more where the untouched table's score is uncertain, so that luck buys no rows."""
-    return 0.01 + standard_error / 4
+def default_tolerance(loss: float, standard_error: float) -> float:
+    """From the untouched table's loss: a point, but less where there is hardly any loss to hide it in.
+
+    It is more where that loss is uncertain, so that luck buys no cells.
+    """
+    return min(0.01, abs(loss)) + standard_error / 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,7 @@ def sift_prototypes(
     make_path = PathMaker(budget, only, balanced=metric.name != "accuracy", seed=seed)
     steps = validated_steps(folds, make_path, metric, context)
     if tolerance is None:
-        tolerance = default_tolerance(steps[-1].standard_error)
+        tolerance = default_tolerance(steps[-1].loss, steps[-1].standard_error)
     if only != "columns" and not make_path.balanced and rare_class_objects(steps, tolerance, budget):
         # Accuracy pays nothing for a rare class, so search again with every class worth the same.
         steps = validated_steps(folds, replace(make_path, balanced=True), metric, context)[:-1] + steps
