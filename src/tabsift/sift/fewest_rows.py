@@ -17,7 +17,7 @@ from tabsift.table import Selection, Size
 _FLATTERY, _FLATTERY_BY_LAG = 0.01, 0.15
 #: Where the learner cannot be trained on the whole table, so many times the rows must do no better.
 _FURTHER = 1.7
-#: From this share of wrong labels on, half of the rows are kept unless they clearly fall short.
+#: From this share of wrong labels on, growth goes on until only the doubtful rows are left out.
 _NOISY = 0.05
 
 
@@ -40,6 +40,10 @@ def fewest_rows(
         return Growth(trials.pools[fold], Selection.of([], narrowed.selections[fold].columns), goal, context)
 
     growths = context.map(begin, range(len(trials.pools)), "Training a teacher")
+    noise = growths[0].goal.noise
+    if is_noisy := noise > _NOISY and not must_shrink and not trials.is_sampled:
+        candidates = trials.pools[0].table.n_rows if trials.keeps_sizes else n_rows
+        last = max(last, int(candidates * (1 - 1.5 * noise)))
     rule = _Rule(trials, narrowed, tolerance, trials.lag_behind([growth.teacher for growth in growths], goal))
     with closing(_growing(trials, growths, narrowed.size.columns, least, last, context)) as growing:
         for trial in growing:
@@ -51,10 +55,9 @@ def fewest_rows(
     if not tolerance:
         return rule.clearly_better(grown, narrowed), grown
     # Wrong labels blur the held-out rows too, and to keep all rows would be to keep every one of them.
-    is_noisy = growths[0].goal.noise > _NOISY
-    return grown[-1] if is_noisy and not trials.falls_short(
-        grown[-1], trials.untouched, tolerance
-    ) else None, grown
+    if is_noisy and not trials.falls_short(grown[-1], trials.untouched, tolerance):
+        return grown[-1], grown
+    return None, grown
 
 
 @dataclass(frozen=True)

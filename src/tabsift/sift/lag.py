@@ -15,7 +15,7 @@ from tabsift.table import Table
 
 _TINY = 1e-9
 #: For decisions, a row suits as far as so many labels like its own would all be right.
-_ALL_RIGHT = 30
+_ALL_RIGHT = 40
 #: The surest answers of a teacher, this share of them, show how many labels are wrong anywhere.
 _SUREST = 0.05
 
@@ -58,7 +58,7 @@ class Goal:
             return counts
         own, worth = (np.arange(table.n_rows), table.y), self._worth(taught)
         lead = np.maximum(worth[own] - np.sort(worth, axis=1)[:, -2], 0)
-        return counts * lead**2 * (1 - self._wrong(taught[own], table.n_classes)) ** _ALL_RIGHT
+        return counts * (lead**2 + _TINY) * (1 - self._wrong(taught[own], table.n_classes)) ** _ALL_RIGHT
 
     def total_distance(self, table: Table, taught: Floats, student: Predictions) -> float:
         """Of all rows, by their weights."""

@@ -13,7 +13,6 @@ from tabsift.sift.booster import Coder, Effort, boost
 from tabsift.sift.pool import Pool
 from tabsift.table import Selection, Table
 
-_EFFORT = Effort(learning_rate=0.15, leaves=31, feature_share=0.8, overrun=2.5, most_trees=300)
 _MOST_ROWS, _ASKED_AT_ONCE = 150_000, 20_000
 _LINEAR = ("sklearn.linear_model", "sklearn.discriminant_analysis", "sklearn.naive_bayes")
 
@@ -70,7 +69,7 @@ class BoostedTeacher:
         known = pool.encoded.take(sample, self._features)
         self._coder = Coder(known)
         codes = self._coder.codes(known)
-        self._booster, left_out = boost(codes, known.schema.is_category, known, _EFFORT, rng, context)
+        self._booster, left_out = boost(codes, known.schema.is_category, known, _effort(pool), rng, context)
         self._answers = np.full((pool.table.n_rows, left_out.shape[1]), np.nan)
         self._answers[sample] = left_out
 
@@ -94,3 +93,11 @@ class BoostedTeacher:
             return self._booster.predict(self._coder.codes(features.take(rows)))
 
         return np.concatenate(context.map(on_block, blocks(features.n_rows, _ASKED_AT_ONCE)))
+
+
+def _effort(pool: Pool) -> Effort:
+    """Small steps average out more noise, and are taken where trees are cheap."""
+    if pool.is_wide:
+        return Effort(learning_rate=0.2, leaves=31, feature_share=0.3, overrun=2.5, most_trees=150)
+    rate = float(np.clip(np.sqrt(pool.table.n_rows) / 2500, 0.06, 0.15))
+    return Effort(rate, leaves=31, feature_share=0.8, overrun=3.0, most_trees=350)
