@@ -1,10 +1,11 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from tabsift import C45, LEM2, RuleList, make_loans
-from tabsift.evaluation import Yardstick
+from tabsift.evaluation import Yardstick, judge
 from tabsift.runtime.context import Context
 from tabsift.table import learn_table
 from tabsift.workflows import cleaning, explaining
@@ -34,20 +35,32 @@ def test_rules_that_memorise_noise_score_no_better_than_chance():
 
 
 @pytest.mark.parametrize("helps", [True, False])
-def test_cleaning_is_redone_in_each_fold_if_it_is_done_at_all(monkeypatch, helps):
-    audited = []
+def test_each_fold_is_audited_once_and_cleaned_if_the_table_is(monkeypatch, helps):
+    audited, learned = [], []
 
-    def flag_every_tenth(table, context, seed):
+    def flag_every_tenth(table, *_):
         audited.append(table.n_rows)
-        return SimpleNamespace(table=table, flagged=np.arange(table.n_rows) % 10 == 0)
+        rows = np.arange(table.n_rows)
+        found = SimpleNamespace(table=table, flagged=rows % 10 == 0, corrected=rows < 0, positions=rows)
+        found.answers, found.reviewed = {}, lambda answers: found
+        return found
 
-    def decide(found, *_):
-        return cleaning.Cleaning(found, np.flatnonzero(found.flagged & helps), None)
+    def decide(*arguments):
+        verdict = judge(*arguments)
+        learned.clear()
+        return replace(verdict, outcome="helps" if helps else "ties")
 
-    monkeypatch.setattr(explaining, "audit_table", flag_every_tenth)
-    monkeypatch.setattr(cleaning, "clean", decide)
-    result = learn_rules(loans(200), Yardstick(C45()), Context(), clean=True)
-    assert audited == [200] + [160] * 5 * helps
+    class Counting(C45):
+        def _induce(self, table, context):
+            learned.append(table.n_rows)
+            return super()._induce(table, context)
+
+    for module in (explaining, cleaning):
+        monkeypatch.setattr(module, "audit_table", flag_every_tenth)
+    monkeypatch.setattr(cleaning, "judge", decide)
+    result = learn_rules(loans(200), Yardstick(Counting()), Context(), clean=True)
+    assert audited == [200] + [160] * 5
+    assert learned == [200 - 20 * helps] + [160 - 16 * helps] * 5
     assert result.model.rules_.class_counts.sum() == 200 - 20 * helps
     assert result.held_out.confusion.sum() == 200
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tabsift.evaluation import Folds, Verdict, Yardstick, judge
 from tabsift.evaluation.formulas import recalls
+from tabsift.evaluation.judging import Repeat
 from tabsift.evaluation.measurement import Truth
 from tabsift.evaluation.verdict import NOTABLE_RECALL, RecallLoss
 from tabsift.labels import Audit, audit_table
@@ -31,11 +32,14 @@ class Cleaning:
         The flagged rows, or none of them.
     verdict
         On dropping them, unless the check was skipped.
+    repeat
+        Gives the rows that the check kept of a fold's training rows, without auditing them again.
     """
 
     found: Audit
     dropped: Ints
     verdict: Verdict | None
+    repeat: Repeat | None = None
 
     @property
     def kept(self) -> Selection:
@@ -73,16 +77,23 @@ def clean(
         return Cleaning(found, flagged, None)
     settled, row_of = _as_reviewed(found), pd.Index(found.positions).get_indexer
 
-    def repeat(training: Table, aside: Context, size: Size) -> Selection:
+    def unflagged(training: Table, aside: Context) -> Selection:
         given = training.relabelled(found.table.y[row_of(training.rows.positions)])
         known = np.intersect1d(given.rows.positions, list(found.answers)).tolist()
         again = audit_table(given, aside, seed, auditor).reviewed({at: found.answers[at] for at in known})
         return Selection(np.flatnonzero(~again.flagged), training.everything.columns)
 
+    by_fold: dict[bytes, Selection] = {}
+
+    def repeat(training: Table, aside: Context, size: Size) -> Selection:
+        if (fold := training.rows.positions.tobytes()) not in by_fold:
+            by_fold[fold] = unflagged(training, aside)
+        return by_fold[fold]
+
     kept = np.flatnonzero(~found.flagged[row_of(settled.rows.positions)])
     written = Selection(kept, settled.everything.columns)
     verdict = judge(settled, written, repeat, _Proof(**vars(yardstick)), context, seed)
-    return Cleaning(found, flagged if verdict.outcome == "helps" else flagged[:0], verdict)
+    return Cleaning(found, flagged if verdict.outcome == "helps" else flagged[:0], verdict, repeat)
 
 
 class _Proof(Yardstick):

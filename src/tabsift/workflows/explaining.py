@@ -120,7 +120,6 @@ def learn_rules(
     cleaned = (
         cleaning.clean(audit_table(table, context, seed), yardstick, context, seed, check) if clean else None
     )
-    is_cleaned = cleaned is not None and len(cleaned.dropped) > 0
     known = table.take(cleaned.kept.rows) if cleaned else table
     model = clone(learner).learn(known, context)
     if not check:
@@ -130,7 +129,9 @@ def learn_rules(
         aside = context.aside()
         if fold.train is table:
             return FoldRules.of(model, fold, aside)
-        rows = fold.train.take(~audit_table(fold.train, aside, seed).flagged) if is_cleaned else fold.train
+        rows = fold.train
+        if cleaned and cleaned.repeat and len(cleaned.dropped):
+            rows = rows[cleaned.repeat(rows, aside, cleaned.kept.size)]
         return FoldRules.of(clone(learner).learn(rows, aside), fold, aside)
 
     folds = yardstick.folds(table, seed)
