@@ -9,7 +9,6 @@ from sklearn.tree import DecisionTreeClassifier
 from tabsift import make_loans
 from tabsift.labels.members import network, points, ridge
 from tabsift.labels.members.bayes import histograms, log_likelihoods
-from tabsift.labels.members.bins import ByteCodes
 from tabsift.labels.members.forest import _grow_batch, _Training, fit_forest
 from tabsift.labels.members.forest_kernel import Growth
 from tabsift.labels.members.matrix import Matrix
@@ -17,6 +16,7 @@ from tabsift.labels.members.softmax import corrected_loss, softmax
 from tabsift.labels.members.weights import drawn, row_weights
 from tabsift.labels.panel import fit_members
 from tabsift.labels.pooling import fit_weights
+from tabsift.learners.bins import ByteCodes
 from tabsift.runtime.context import Context
 from tabsift.table import learn_table
 from tabsift.table.roles import Roles

@@ -18,7 +18,7 @@ CLASSES, NUMBERS = np.digitize(X[:, 0] * X[:, 1], [0, 0.5]), 50 + 9 * X[:, 0] * 
         (SVC(), CLASSES > 0, "predict", False),
         (SVC(), CLASSES, "decision_function", False),
         (SVC(kernel="poly"), CLASSES > 0, "decision_function", False),
-        (SVR(epsilon=1000), NUMBERS, "predict", False),
+        (SVR(epsilon=1000), NUMBERS, "predict", True),
         (StandardisedSVR(), NUMBERS, "predict", False),
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tabsift.learners.terms import TfIdf, count_terms, split_words
 from tabsift.learners.text import TextEncoder, TextExpansion
@@ -46,3 +47,19 @@ def test_any_texts_become_finite_columns(texts):
     expansion = TextExpansion(table)
     cells = expansion.transform(table).cells
     assert cells.shape == (4, len(expansion.sources)) and np.isfinite(cells).all()
+
+
+def test_components_are_found_on_one_thread(monkeypatch):
+    from sklearn.utils import extmath
+
+    threads, decompose = [], extmath.randomized_svd
+
+    def watch(*arguments, **options):
+        threads.extend(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+        return decompose(*arguments, **options)
+
+    monkeypatch.setattr(extmath, "randomized_svd", watch)
+    X = pd.DataFrame({"note": [f"parcel {n % 7} came {n % 5} days late" for n in range(60)]})
+    with threadpool_limits(2, "blas"):
+        TextExpansion(learn_table(X, np.arange(60) % 2, {"note": Kind.TEXT}, reads_text=True))
+    assert set(threads) == {1}

@@ -10,6 +10,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from tabsift import ColumnSift, InputError, SelectedClassifier, Sift, select
@@ -175,3 +178,35 @@ def test_a_result_that_hurts_gives_way_unless_its_size_was_set(monkeypatch):
         result.notes
     )
     assert select(X, y, "logistic", tolerance=0.5).verdict.outcome == "hurts"
+
+
+def test_rows_for_a_linear_learner_do_not_overshoot():
+    X, y = outcomes(6000)
+    X, excess = X[["a", "b", "c"]], {"ours": 0, "random": 0}
+    for seed in range(4):
+        ours = Sift("logistic", only="rows", max_rows=400, random_state=seed).fit(X, y).sample_indices_
+        for name, rows in (("ours", ours), ("random", np.arange(400) + 400 * seed)):
+            excess[name] += log_loss(y, LogisticRegression().fit(X.loc[rows], y[rows]).predict_proba(X))
+            excess[name] -= log_loss(y, LogisticRegression().fit(X, y).predict_proba(X))
+    assert excess["ours"] < excess["random"] / 3
+
+
+def test_rows_without_weight_are_neither_kept_nor_compared_with():
+    X, y = outcomes(3000)
+    weights = 1.0 * (np.arange(3000) % 10 == 0)
+    assert weights[Sift("logistic").fit(X, y, sample_weight=weights).sample_indices_].all()
+    verdict = select(X, y, "logistic", sample_weight=weights, only="rows", max_rows=150).verdict
+    assert verdict.random["log_loss"].value < 1.15 * verdict.untouched["log_loss"].value
+
+
+def test_numbers_need_two_rows():
+    X, _ = outcomes(300)
+    assert len(select(X, X.a, "lightgbm", max_rows=2).rows) == 2
+    with pytest.raises(InputError, match="nothing can be learned from one row"):
+        Sift(max_rows=1).fit(X, X.a)
+
+
+def test_a_sample_that_stands_for_the_table_is_named():
+    result = select(*outcomes(16_000), make_pipeline(StandardScaler(), SVC()), only="rows")
+    assert len(result.rows) < 3000 and (result.sifting.sample, result.verdict.sample) == (2500, 10_000)
+    assert "the sample of 10,000 rows" in result.verdict.sentence

@@ -144,6 +144,32 @@ def test_no_kept_row_gives_a_held_out_one_away(run, monkeypatch, roles):
     assert written["w"].all() == ("weight" in roles)
 
 
+def test_a_result_that_beats_the_sample_grows_while_that_pays(run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((8000, 2)), columns=["a", "b"])
+    write_folder(frame.assign(height=np.sin(9 * frame.a) * np.cos(9 * frame.b)))
+    found = result_of(run, "select data --target height --sample 1100 --for lightgbm --only rows --json")
+    verdict = found["verdict"]
+    assert len(found["rows"]) > 1500 > verdict["sample"]
+    assert f"beats the sample of {verdict['sample']} rows" in verdict["sentence"]
+    # The random rows are as many, so they beat the sample too.
+    assert verdict["random"]["rmse"]["value"] < 0.85 * verdict["untouched"]["rmse"]["value"]
+
+
+@pytest.mark.parametrize("roles", ["--group site", "--time day"])
+def test_random_rows_beyond_the_sample_give_no_held_out_one_away(run, monkeypatch, roles):
+    frame = customers(6000)[0]
+    write_folder(frame := frame.assign(site=frame.index % 300, day=frame.index // 60))
+    seen, draw, held_out = [], selecting.drawn_at_random, selecting._held_out
+    monkeypatch.setattr(selecting, "drawn_at_random", lambda *given: seen.append(draw(*given)) or seen[-1])
+    monkeypatch.setattr(selecting, "_held_out", lambda *given: seen.append(held_out(*given)) or seen[-1])
+    run(f"{SELECT} {roles} --only rows --max-rows 1500")
+    (folds, _), drawn = seen
+    role = frame[roles.split()[1]]
+    assert drawn.n_rows == 1500
+    assert set(role[drawn.rows.positions]).isdisjoint(role[folds.own_test.rows.positions])
+
+
 def test_text_is_read_in_every_block(run):
     rng, frame = np.random.default_rng(0), customers(1500)[0][["idle", "label"]]
     words = {"left": ["awful", "slow", "rude"], "stayed": ["great", "quick", "kind"]}

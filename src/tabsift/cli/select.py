@@ -210,7 +210,9 @@ def _show_curve(sifting: Sifting) -> None:
         show()
         show(f"Size against {sifting.metric.words}, on the rows that chose the size:")
         rows = [(f"{step.n_rows:,}", number(step.score), number(step.random)) for step in compared]
-        show_table(["Rows", "Selected", "Random"], [*rows, ("All", number(untouched.score), "")], align=">>>")
+        score = number(untouched.score)
+        rows.append((f"{sifting.sample:,}", "", score) if sifting.sample else ("All", score, ""))
+        show_table(["Rows", "Selected", "Random"], rows, align=">>>")
     if (seconds := sifting.seconds) and seconds.result < seconds.untouched:
         tell(
             f"Training took {seconds.result:.2f} s on the result and {seconds.untouched:.2f} s on all cells."

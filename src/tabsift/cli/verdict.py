@@ -14,7 +14,7 @@ def show_verdict(verdict: Verdict) -> None:
     """The four scores, then the sentence."""
     sides = {
         "A guess": verdict.guess,
-        "Untouched table": verdict.untouched,
+        verdict.baseline.capitalize(): verdict.untouched,
         "Result": verdict.result,
         "Random, same size": verdict.random,
     }

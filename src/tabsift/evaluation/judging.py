@@ -1,7 +1,7 @@
 """Train the user's learner with and without a change to the table, and reach a verdict."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +18,7 @@ from tabsift.learners import (
     takes_weights,
     train,
 )
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
@@ -94,7 +94,7 @@ class Judge:
                 return written
             if written.size == table.everything.size:
                 return fold.train.everything
-            n_rows = max(1, round(len(written.rows) * fold.train.n_rows / table.n_rows))
+            n_rows = max(2, round(len(written.rows) * fold.train.n_rows / table.n_rows))
             chosen = repeat(fold.train, self._context.aside(), Size(n_rows, len(written.columns)))
             ratios.append(len(chosen.rows) * len(chosen.columns) / (n_rows * len(written.columns)))
             return chosen
@@ -114,14 +114,15 @@ class Judge:
             lambda fold: self._sides(fold, choose(fold)), context, "Checking on held-out rows"
         )
         table, name = folds.table, describe_learner(learner, folds.table.is_numeric)
-        if max(len(split.train) for split in folds.splits) > self._most_rows:
+        is_sampled = max(len(split.train) for split in folds.splits) > self._most_rows
+        if is_sampled:
             context.note(
                 f"For the verdict, {name} learned from at most {self._most_rows:,} rows of each candidate."
             )
         if table.rows.weights is not None and not takes_weights(resolve_learner(learner, table.is_numeric)):
             context.note(f"The weights count in every score, but {name} learns without them.")
         sides = (Predictions.joined(side) for side in zip(*by_fold, strict=True))
-        return self._yardstick.verdict(folds, *sides)
+        return replace(self._yardstick.verdict(folds, *sides), sample=self._most_rows if is_sampled else None)
 
     def _sides(self, fold: Fold, result: Selection) -> Sequence[Predictions]:
         """From the untouched table, the result, and a random selection like it."""
@@ -140,9 +141,7 @@ class Judge:
 
         if result.size == known.everything.size:
             return [predict(result)] * 3
-        chance = random_like(
-            known, result.size.rows, result.columns, np.random.default_rng([self._seed, fold.number])
-        )
+        chance = random_like(known, result, np.random.default_rng([self._seed, fold.number]))
         return self._context.map(predict, [known.everything, result, chance])
 
 
@@ -182,11 +181,17 @@ def random_selection(table: Table, n_rows: int, n_columns: int, rng: np.random.G
     return Selection.of(stratified_sample(table.strata, n_rows, rng), columns)
 
 
-def random_like(table: Table, n_rows: int, columns: Ints, rng: np.random.Generator) -> Selection:
+def random_like(table: Table, result: Selection, rng: np.random.Generator) -> Selection:
     """What a result must beat: as many random rows on its columns or, if it keeps every row, random columns.
 
     Nobody would draw both at random, and a result would be flattered beside that.
     """
-    if n_rows == table.n_rows:
-        return random_selection(table, n_rows, len(columns), rng)
-    return Selection(stratified_sample(table.strata, n_rows, rng), columns)
+    if len(result.rows) >= table.n_rows:
+        return random_selection(table, *result.size, rng)
+    return random_rows(table, result, rng)
+
+
+def random_rows(table: Table, like: Selection, rng: np.random.Generator) -> Selection:
+    """As many stratified rows, on the same columns. They have weight, if enough rows do."""
+    rows = table.weighty_rows if len(like.rows) <= len(table.weighty_rows) else table.everything.rows
+    return Selection(rows[stratified_sample(table.strata[rows], len(like.rows), rng)], like.columns)

@@ -133,6 +133,7 @@ class Estimate:
         if self.is_share:
             return f"{number:.1%}"
         size = abs(self.value) if np.isfinite(self.value) and self.value else 1.0
+        size = max(size, self.margin) if np.isfinite(self.margin) else size
         places = 3 if 0.01 <= size < 10 else max(0, 2 - int(np.floor(np.log10(size))))
         return f"{number:,.{min(places, 10)}f}"
 

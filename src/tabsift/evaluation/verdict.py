@@ -63,6 +63,8 @@ class Verdict:
         The clear loss on rare classes that makes the outcome "hurts", if there is one.
     classifier, protocol
         What was trained, and how rows were held out, in words.
+    sample
+        The number of random rows that stood for the untouched table, if it was too large to learn from.
     """
 
     outcome: Literal["helps", "ties", "hurts"]
@@ -77,6 +79,7 @@ class Verdict:
     recall_loss: RecallLoss | None
     classifier: str
     protocol: str
+    sample: int | None = None
 
     @classmethod
     def of(
@@ -139,6 +142,11 @@ class Verdict:
         }
 
     @property
+    def baseline(self) -> str:
+        """What the result is compared with, in words that can follow "the" or start a line."""
+        return f"sample of {self.sample:,} rows" if self.sample else "untouched table"
+
+    @property
     def sentence(self) -> str:
         """The conclusion in plain words."""
         before, after, guess = (side[self.metric] for side in (self.untouched, self.result, self.guess))
@@ -153,7 +161,8 @@ class Verdict:
         if self.outcome == "hurts":
             return f"{opening} result hurts: {change}, so leave the table alone."
         if self.outcome == "helps":
-            return f"{opening} result helps: {change}, and {guessing}."
+            helps = f"beats the {self.baseline}" if self.sample else "helps"
+            return f"{opening} result {helps}: {change}, and {guessing}."
         if not self.predicts and self._leaves_open:
             return f"{opening} held-out rows or groups are too few to tell: {change}, and {guessing}."
         if not self.predicts:
@@ -161,12 +170,12 @@ class Verdict:
         if not self.beats_guess:
             return f"{opening} result is not clearly better than a guess: {change}, and {guessing}."
         if is_same:
-            return f"{opening} result ties with the untouched table: {change}, and {guessing}."
+            return f"{opening} result ties with the {self.baseline}: {change}, and {guessing}."
         gain = self.gain[self.metric]
         size = "too little to matter"
         if abs(gain.value) <= gain.margin:
             size = f"within chance (± {before.show(gain.margin).replace('%', ' points')})"
-        return f"{opening} result ties with the untouched table: {change}, which is {size}."
+        return f"{opening} result ties with the {self.baseline}: {change}, which is {size}."
 
     @property
     def _leaves_open(self) -> bool:

@@ -16,8 +16,8 @@ from tabsift.estimators.classifier import AccuracyMixin, class_order
 from tabsift.estimators.constraints import Constraint, having, one_of
 from tabsift.joint.routing import by_signature, router
 from tabsift.learners import LEARNER, check_suits, resolve_learner, train
-from tabsift.learners.adapter import fit_on_features, is_pipeline
-from tabsift.learners.named import unfitted
+from tabsift.learners.adapter import fit_on_features
+from tabsift.learners.named import is_pipeline, unfitted
 from tabsift.learners.references import column_transformers, narrow
 from tabsift.runtime.arrays import Floats, Values
 from tabsift.runtime.context import Context

@@ -6,13 +6,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tabsift.labels.members.bayes import bayes_out_of_fold
-from tabsift.labels.members.bins import ByteCodes
 from tabsift.labels.members.forest import fit_forest
 from tabsift.labels.members.matrix import Matrix
 from tabsift.labels.members.network import fit_network
 from tabsift.labels.members.ridge import ridge_out_of_fold
 from tabsift.labels.members.text import fit_text
 from tabsift.labels.pooling import fit_weights, pool
+from tabsift.learners.bins import ByteCodes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.runtime.native_threads import single_native_thread

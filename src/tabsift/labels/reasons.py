@@ -8,7 +8,7 @@ import numpy as np
 
 from tabsift.labels.distinct import distinct_rows
 from tabsift.labels.members.bayes import histograms, log_likelihoods
-from tabsift.labels.members.bins import ByteCodes
+from tabsift.learners.bins import ByteCodes
 from tabsift.neighbors import Metric, Neighbors
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context

@@ -14,7 +14,15 @@ from tabsift.estimators import TableEstimator, TableLearner
 from tabsift.estimators.classifier import class_order
 from tabsift.learners.boosters import NativeFrame, configure
 from tabsift.learners.encoding import Encoder, decoded_frame, frame_as_given
-from tabsift.learners.named import booster_library, has_probabilities, is_regressor, resolve_learner, unfitted
+from tabsift.learners.named import (
+    booster_library,
+    final_estimator,
+    has_probabilities,
+    is_pipeline,
+    is_regressor,
+    resolve_learner,
+    unfitted,
+)
 from tabsift.learners.predictions import Predictions
 from tabsift.learners.references import column_transformers, narrow
 from tabsift.learners.support_vectors import method_of
@@ -27,7 +35,7 @@ from tabsift.table import Selection, Table
 
 _PREDICTED_AT_ONCE = 20_000
 #: Encodings are learned from about so many rows at most.
-_ENCODING_ROWS = 20_000
+ENCODING_ROWS = 20_000
 #: In these modules, ``predict`` is the likeliest class, so asking for both would do the work twice.
 _LIKELIEST = ("sklearn.ensemble", "sklearn.linear_model", "lightgbm", "xgboost", "catboost")
 
@@ -150,7 +158,7 @@ def _preparation(
         return decoded_frame, {}
 
     def sample() -> Table:
-        return table.take(slice(None, None, 1 + table.n_rows // _ENCODING_ROWS), columns)
+        return table.take(slice(None, None, 1 + table.n_rows // ENCODING_ROWS), columns)
 
     expand: Callable[[Table], Table] = replace
     if kept.schema.is_text.any():
@@ -192,7 +200,7 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, **arguments: Any
             estimator, arguments = DummyClassifier(), {}
         target = _labels_for(estimator, kept, codes)
     if kept.rows.weights is not None and kept.rows.weights.any() and takes_weights(estimator):
-        arguments[_weight_taker(estimator)[1]] = kept.rows.weights
+        arguments[_weight_argument(estimator)] = kept.rows.weights
     try:
         estimator.fit(features, target, **arguments)
     except Exception as error:
@@ -202,12 +210,6 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, **arguments: Any
         )
         raise
     return estimator, codes
-
-
-def is_pipeline(estimator: Any) -> bool:
-    from sklearn.pipeline import Pipeline  # Slow to import, and our own learners never get here.
-
-    return isinstance(estimator, Pipeline)
 
 
 def reads_frames(estimator: Any) -> bool:
@@ -221,23 +223,22 @@ def reads_frames(estimator: Any) -> bool:
 
 def takes_weights(estimator: Any) -> bool:
     """Whether the estimator would use sample weights."""
-    return has_fit_parameter(_weight_taker(estimator)[0], "sample_weight")
+    return has_fit_parameter(final_estimator(estimator), "sample_weight")
 
 
-def _weight_taker(estimator: Any) -> tuple[Any, str]:
-    """The learner at the end of any pipelines, and the argument of ``fit`` that reaches its weights."""
-    if not is_pipeline(estimator):
-        return estimator, "sample_weight"
+def _weight_argument(estimator: Any) -> str:
+    """The argument of ``fit`` that reaches the weights of the learner at the end of any pipelines."""
+    if not is_pipeline(estimator) or get_config()["enable_metadata_routing"]:
+        return "sample_weight"
     step, last = estimator.steps[-1]
-    taker, argument = _weight_taker(last)
-    return taker, argument if get_config()["enable_metadata_routing"] else f"{step}__{argument}"
+    return f"{step}__{_weight_argument(last)}"
 
 
 def _labels_for(estimator: Any, table: Table, codes: Ints) -> Values:
     """The user's own labels where the estimator takes them, so that a class_weight means what it says."""
     classes = table.schema.classes
     is_mixed = classes.dtype == object and not all(isinstance(label, str) for label in classes)
-    if not is_mixed and booster_library(_weight_taker(estimator)[0]) not in ("xgboost", "catboost"):
+    if not is_mixed and booster_library(final_estimator(estimator)) not in ("xgboost", "catboost"):
         return classes[table.labels]
     ranks = np.zeros(table.n_classes, np.intp)
     ranks[codes] = np.arange(len(codes))

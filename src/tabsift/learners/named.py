@@ -103,6 +103,17 @@ def is_regressor(learner: Any) -> bool | None:
     return base.is_regressor(learner)
 
 
+def is_pipeline(estimator: Any) -> bool:
+    from sklearn.pipeline import Pipeline  # Slow to import, and our own learners never get here.
+
+    return isinstance(estimator, Pipeline)
+
+
+def final_estimator(estimator: Any) -> Any:
+    """The learner at the end of any pipelines."""
+    return final_estimator(estimator.steps[-1][1]) if is_pipeline(estimator) else estimator
+
+
 def booster_library(estimator: Any) -> str | None:
     """For boosted trees that take categories and missing cells as they are, their library."""
     for ancestor in type(estimator).__mro__:
@@ -118,7 +129,7 @@ def most_training_rows(learner: Any) -> int:
     """How many rows a validation can train this learner on in good time."""
     if is_one_nn(learner):
         return sys.maxsize
-    estimator = resolve_learner(learner)
+    estimator = final_estimator(resolve_learner(learner))
     if booster_library(estimator) or type(estimator).__module__.startswith(
         ("sklearn.linear_model", "tabsift.r")
     ):

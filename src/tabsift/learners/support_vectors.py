@@ -17,12 +17,13 @@ def method_of(estimator: Any, name: str) -> Callable[[Any], Any]:
     kind = type(estimator)
     if kind.__module__.startswith("sklearn.svm") and getattr(estimator, "kernel", None) == "rbf":
         gives_scores = name == ("predict" if kind.__name__.endswith("SVR") else "decision_function")
-        if gives_scores and len(estimator.dual_coef_) == 1 and estimator.support_.size:
-            return partial(_scores, estimator)
+        if gives_scores and len(estimator.dual_coef_) == 1:
+            return partial(rbf_scores, estimator)
     return getattr(estimator, name)
 
 
-def _scores(machine: Any, features: Floats) -> Floats:
+def rbf_scores(machine: Any, features: Floats) -> Floats:
+    """The one score of a fitted machine, for each row."""
     # exp(-γ|x - v|²) = exp(2γ x·v - γ|x|² - γ|v|²), and one product gives that sum.
     vectors, gamma = machine.support_vectors_, machine._gamma
     left = np.c_[features, (features**2).sum(axis=1), np.ones(len(features))]

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from tabsift.learners.terms import Sparse, TfIdf, count_terms, worth_spelling
 from tabsift.runtime.arrays import Floats, Ints, Values
+from tabsift.runtime.native_threads import single_native_thread
 from tabsift.table import Column, Kind, Table
 
 _LEAST_COMPONENTS, _MOST_COMPONENTS, _TEXTS_PER_COMPONENT = 32, 100, 20
@@ -37,6 +38,7 @@ def text_matrix(table: Table) -> Sparse:
 class _Components:
     """Latent semantic analysis of one column: the main directions of its distinct texts' TF-IDF."""
 
+    @single_native_thread()
     def __init__(self, texts: Values) -> None:
         from sklearn.utils.extmath import randomized_svd
 

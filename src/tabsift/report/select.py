@@ -47,7 +47,7 @@ def select_page(
     else:
         _add_classes(page, table.schema, result.class_counts)
     if sifting:
-        _add_search(page, sifting.to_frame(), sifting.metric, sifting.columns)
+        _add_search(page, sifting.to_frame(), sifting.metric, sifting.columns, sifting.sample)
     if result.verdict is None:
         page.lead.append(f"The result was chosen for {result.learner}, and not checked on held-out rows.")
     else:
@@ -120,9 +120,15 @@ def _add_classes(page: Page, schema: Schema, counts: Ints) -> None:
     page.parts["totals"] = int(before.sum()), max(1, int(after.sum()))
 
 
-def _add_search(page: Page, path: pd.DataFrame, metric: Metric | None, columns: pd.DataFrame | None) -> None:
+def _add_search(
+    page: Page,
+    path: pd.DataFrame,
+    metric: Metric | None,
+    columns: pd.DataFrame | None,
+    sample: int | None = None,
+) -> None:
     if len(path) > 1:
-        page.parts["path"] = size_against_score(path, metric)
+        page.parts["path"] = size_against_score(path, metric, sample)
     if columns is not None:
         shown: list[Any] = columns.head(_MOST_COLUMNS).to_dict("records")
         page.parts["worth"] = [

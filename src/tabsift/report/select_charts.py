@@ -13,12 +13,13 @@ from tabsift.runtime.arrays import Floats, Mask
 
 
 @chart
-def size_against_score(axes: Axes, path: pd.DataFrame, metric: Metric | None) -> None:
+def size_against_score(axes: Axes, path: pd.DataFrame, metric: Metric | None, sample: int | None) -> None:
     """Every selection that Sift weighed, by the cells that it keeps, beside random rows where measured."""
     axes.figure.set_size_inches(5, 3.8)  # type: ignore[union-attr]
     steps = path.assign(cells=path["n_rows"] * path["n_columns"]).sort_values("cells", kind="stable")
     untouched, by_chance = steps.iloc[-1], steps.dropna(subset="random")
-    axes.axhline(untouched["score"], color=MUTED, linewidth=0.9, dashes=(4, 3), label="Whole table")
+    baseline = f"{sample:,} random rows" if sample else "Whole table"
+    axes.axhline(untouched["score"], color=MUTED, linewidth=0.9, dashes=(4, 3), label=baseline)
     axes.plot(steps["cells"], steps["score"], "o", color=FAINT, label="Tried")
     if len(by_chance):
         axes.plot(

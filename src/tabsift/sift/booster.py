@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from tabsift.labels.members.bins import N_CODES, ByteCodes
+from tabsift.learners.bins import N_CODES, ByteCodes
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context
 from tabsift.sift.booster_kernel import Codes, add_without_unit, find_leaves, grow_tree, sum_by_node

@@ -123,6 +123,11 @@ class Sifter(Selector):
             self.support_[:] = True
         return self
 
+    @property
+    def has_default_size(self) -> bool:
+        """Whether the size was left to Sift, so that a result which hurts may give way to a larger one."""
+        return self.max_rows is None and self.max_columns is None and self.tolerance is None
+
     def _tolerance(self) -> float | None:
         """Someone who asks only for so many rows wants the best ones."""
         return 0.0 if self.tolerance is None and self.only == "rows" and self.max_rows else self.tolerance
@@ -158,9 +163,10 @@ class Sift(Sifter, JointSelector):
         A scikit-learn splitter, or a number of folds.
     tolerance
         The share by which the learner's held-out loss may grow: by default 0.02, or 0.01 for columns alone
-        and for accuracy. When both are chosen, the rows may cost this much and the columns half as much.
-        With 0, Sift gives the best selection within the limits, as it does by default for
-        ``only="rows"`` with `max_rows`. For 1-NN it is what each halving of the rows may cost.
+        and for accuracy. When both are chosen, the rows may cost this much and the columns a quarter of it.
+        With 0, Sift gives the best rows within the limits, as it does by default for ``only="rows"`` with
+        `max_rows`, and the fewest columns that do no worse. With any value, it may keep under 400 rows.
+        For 1-NN it is what each halving of the cells may cost.
     max_rows, max_columns
         Hard limits on the size.
     n_jobs

@@ -5,6 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
+from tabsift.evaluation.judging import random_rows
 from tabsift.learners import Trained
 from tabsift.runtime.context import Context
 from tabsift.sift.growth import Growth, schedule
@@ -33,6 +36,7 @@ def fewest_rows(
     last = most if must_shrink else min(n_rows // 2, trials.most_rows)
     if not must_shrink and last < least:
         return None, []
+    last = min(last, len(trials.table.weighty_rows))
 
     goal, grown = Goal.of(trials.metric, trials.pools[0].table), list[Trial]()
 
@@ -131,5 +135,5 @@ def at_random(trials: Trials, like: Trial) -> Trial:
     """As many random rows, on the same columns."""
     pairs = zip(trials.pools, like.selections, strict=True)
     return trials.run(
-        like.size, [Selection(pool.sample(len(kept.rows)), kept.columns) for pool, kept in pairs]
+        like.size, [random_rows(pool.table, kept, np.random.default_rng(pool.seed)) for pool, kept in pairs]
     )

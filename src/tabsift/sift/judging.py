@@ -44,15 +44,19 @@ def sift_and_judge(
 
     found = sift.sift(pool, context)
     verdict = verdict_on(found.selection)
-    if chooses_rows and sift.tolerance is None and sift.max_columns is None and yardstick.test is None:
+    if chooses_rows and sift.has_default_size and yardstick.test is None:
         for larger in _larger(found.selection, pool, sift, context) if verdict.outcome == "hurts" else ():
-            rows, columns = written(found.selection).size
-            context.note(f"Keeping only {rows:,} rows by {columns:,} columns hurt on held-out rows.")
+            note_harm(written(found.selection).size, context)
             found, verdict = found.choosing(larger), verdict_on(larger)
             if verdict.outcome != "hurts":
                 break
     path = [step._replace(n_rows=table.n_rows) if step.n_rows == len(known) else step for step in found.path]
     return replace(found, selection=written(found.selection), path=path), verdict
+
+
+def note_harm(size: Size, context: Context) -> None:
+    """Say why a result gave way."""
+    context.note(f"Keeping only {size.rows:,} rows by {size.columns:,} columns hurt on held-out rows.")
 
 
 def _larger(kept: Selection, pool: Table, sift: Sifter, context: Context) -> Iterator[Selection]:

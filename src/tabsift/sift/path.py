@@ -50,6 +50,8 @@ class Sifting:
         The kept columns with their ``worth`` and what each ``stands_in_for``, if columns were ranked.
     seconds
         ``None`` if the learner was too slow to be trained on the untouched table.
+    sample
+        The number of random rows that stood for the untouched table, if it was too large to learn from.
     repeat
         How a verdict's fold makes the same kind of selection, where its size would not say.
     """
@@ -59,6 +61,7 @@ class Sifting:
     metric: Metric = METRICS["accuracy"]
     columns: pd.DataFrame | None = None
     seconds: Seconds | None = None
+    sample: int | None = None
     repeat: Repeat | None = None
 
     def to_frame(self) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tabsift.learners import Trained, most_training_rows, resolve_learner, train
-from tabsift.learners.adapter import reads_frames
+from tabsift.learners.adapter import ENCODING_ROWS, reads_frames
 from tabsift.learners.boosters import with_few_bins
 from tabsift.learners.text import TextExpansion
 from tabsift.runtime.arrays import Ints
@@ -17,7 +17,6 @@ from tabsift.runtime.context import Context
 from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
 
-_ENCODING_ROWS = 20_000
 #: A learner that can take no more rows than this is slow even on a few thousand.
 _SLOW = 10_000
 #: A table is wide from so many varied columns times classes on. A varied column has over `_VARIED` values.
@@ -50,7 +49,7 @@ class Pool:
         self.encode: Callable[[Table], Table] = replace
         self.sources: Ints = np.arange(table.n_columns)
         if table.schema.is_text.any():
-            expansion = TextExpansion(table.take(self.sample(_ENCODING_ROWS)))
+            expansion = TextExpansion(table.take(self.sample(ENCODING_ROWS)))
             self.encode, self.sources = expansion.transform, expansion.sources
         self.encoded = self.encode(table)
         self.is_wide = _n_varied(self.encoded) * max(1, table.n_classes - 1) >= _WIDE

@@ -47,8 +47,8 @@ def search(
     reuses = len(folds) == 1 and yardstick.cv is None and table.rows.times is None
     reuses &= tolerance != 0 or table.n_rows > 2 * most_training_rows(yardstick.learner)
     trials = Trials(folds, yardstick, reuses, only == "columns", seed, context)
-    if trials.is_sampled:
-        sampled = len(trials.untouched.selections[0].rows)
+    sampled = len(trials.untouched.selections[0].rows) if trials.is_sampled else None
+    if sampled:
         name = describe_learner(yardstick.learner, table.is_numeric)
         context.note(f"In Sift's path, {name} learned from {sampled:,} rows of the untouched table.")
     rankings = []
@@ -69,7 +69,7 @@ def search(
         describe_columns(table, selection.columns, ranking.worth(selection.columns)) if ranking else None
     )
     seconds = None if trials.is_sampled else Seconds(trials.seconds(trials.untouched), trials.seconds(chosen))
-    return Sifting(selection, _path(trials, chosen, weighed), trials.metric, described, seconds)
+    return Sifting(selection, _path(trials, chosen, weighed), trials.metric, described, seconds, sampled)
 
 
 def search_at_size(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from tabsift.labels.members.bins import ByteCodes
+from tabsift.learners.bins import ByteCodes
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.sift.levels import N_LEVELS, as_levels
 from tabsift.table import Table

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from tabsift.learners import Trained
-from tabsift.learners.adapter import is_pipeline
+from tabsift.learners.named import final_estimator
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.runtime.context import Context, blocks
 from tabsift.sift.booster import Coder, Effort, boost
@@ -32,10 +32,7 @@ class Teacher(Protocol):
 
 def find_teacher(pool: Pool, columns: Ints, context: Context) -> Teacher:
     """Boosters, unless the learner is too stiff ever to follow them: the chase would only skew its rows."""
-    learner = pool.learner
-    while is_pipeline(learner):
-        learner = learner[-1]
-    if type(learner).__module__.startswith(_LINEAR):
+    if type(final_estimator(pool.learner)).__module__.startswith(_LINEAR):
         return OwnTeacher(pool, pool.train(Selection(pool.sample(_MOST_ROWS), columns), context))
     return BoostedTeacher(pool, columns, context)
 

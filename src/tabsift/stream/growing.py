@@ -36,6 +36,12 @@ class Bar:
     groups: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     time: float = np.inf
 
+    def decoder(self, source: SampledSource, like: Table) -> Decoder:
+        """One that reads the table's columns and weights, and what `admits` needs."""
+        units = source.units if len(self.groups) else Units()
+        time = like.rows.time_name if np.isfinite(self.time) else ""
+        return Decoder(like.schema, source.options, units, time, like.rows.weight_name)
+
     def admits(self, table: Table) -> Mask:
         info, admitted = table.rows, np.ones(table.n_rows, dtype=bool)
         if info.units is not None:
@@ -87,9 +93,7 @@ def grow(source: SampledSource, pool: Pool, goal: Goal, n_rows: int, bar: Bar, c
     context.serial().map(lambda size: growth.grow_to(size, context), sizes, "Drawing from the sample")
 
     kept, teacher = known.take(growth.selection.rows), growth.teacher.detached()
-    units = source.units if len(bar.groups) else Units()
-    time = info.time_name if np.isfinite(bar.time) else ""
-    decode = Decoder(known.schema, source.options, units, time, info.weight_name)
+    decode = bar.decoder(source, known)
     for number, size in enumerate(streamed):
         wanted = size - kept.n_rows
         share = max(1 / len(streamed), _CANDIDATES_PER_ROW * wanted / source.n_labelled)
@@ -111,6 +115,20 @@ def grow(source: SampledSource, pool: Pool, goal: Goal, n_rows: int, bar: Bar, c
             kept = joined(kept, _merged(best).first(wanted).table)
             kept = kept.take(np.argsort(kept.rows.positions))
     return kept
+
+
+def drawn_at_random(
+    source: SampledSource, known: Table, n_rows: int, bar: Bar, rng: np.random.Generator
+) -> Table:
+    """The known rows, and as many random ones from outside the sample as make up the number."""
+    wanted = n_rows - known.n_rows
+    # Twice as many are read, since the bar keeps some out.
+    asked = min(
+        source.n_rows, int(2 * wanted * source.n_rows / max(1, source.n_labelled - source.table.n_rows))
+    )
+    positions = np.setdiff1d(rng.choice(source.n_rows, asked, replace=False), source.positions)
+    others = bar.decoder(source, known)(source.fetch(positions))
+    return joined(known, others.take(np.sort(rng.permutation(np.flatnonzero(bar.admits(others)))[:wanted])))
 
 
 def fitted(learner: Any, kept: Table, known: Table, seed: int, context: Context) -> Trained:

@@ -1,23 +1,26 @@
 """Select from a large table: the size and the columns on its sample, and the rows from all of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from tabsift.estimators import Selector
-from tabsift.evaluation import Folds, Verdict, Yardstick, make_folds, random_like
+from tabsift.evaluation import Folds, Metric, Verdict, Yardstick, make_folds, random_like
+from tabsift.evaluation.verdict import NEGLIGIBLE
 from tabsift.io import SampledSource
 from tabsift.io.sampled import Decoder
-from tabsift.learners import Predictions, Trained, describe_learner, is_one_nn
+from tabsift.learners import Predictions, Trained, describe_learner, is_one_nn, most_training_rows
 from tabsift.learners.trial_fits import no_warnings
 from tabsift.runtime.arrays import Ints
 from tabsift.runtime.context import Context
 from tabsift.sift import Sifter, Sifting
+from tabsift.sift.judging import note_harm
 from tabsift.sift.lag import Goal
 from tabsift.sift.pool import Pool
-from tabsift.stream.growing import Bar, fitted, grow
+from tabsift.stream.growing import Bar, drawn_at_random, fitted, grow
 from tabsift.table import Selection, Size, Table
 from tabsift.table.findings import label_findings
 from tabsift.table.held_out import copies_of_training
@@ -60,6 +63,19 @@ class _Choice(NamedTuple):
     n_rows: int | None
     columns: Ints
 
+    def size(self, source: SampledSource) -> Size:
+        return Size(self.n_rows or source.n_labelled, len(self.columns))
+
+
+class _Judged(NamedTuple):
+    choice: _Choice
+    kept: Table | None
+    verdict: Verdict | None
+
+    @property
+    def outcome(self) -> str | None:
+        return self.verdict.outcome if self.verdict else None
+
 
 def select_sampled(
     source: SampledSource, sift: Selector, yardstick: Yardstick, context: Context, seed: int, check: bool
@@ -81,22 +97,25 @@ def select_sampled(
         pool = Pool(table.take(columns=choice.columns), yardstick.learner, seed)
         return grow(source, pool, goal, choice.n_rows, bar, context)
 
+    def judged(choice: _Choice) -> _Judged:
+        kept = grown(choice, known, bar)
+        if folds is None:
+            return _Judged(choice, kept, None)
+        verdict = _verdict(source, folds, kept, choice.columns, on_sample(), bar, yardstick, context, seed)
+        return _Judged(choice, kept, replace(verdict, sample=known.n_rows))
+
+    on_sample = cache(lambda: fitted(yardstick.learner, known, known, seed, context))
     found = sift.sift(known, context)
+    choices = _choices(source, sift, found.selection, known)
     with no_warnings:
-        untouched = fitted(yardstick.learner, known, known, seed, context) if folds else None
-        for choice in _choices(source, sift, found.selection, known):
-            kept = grown(choice, known, bar)
-            verdict = (
-                _verdict(source, folds, kept, choice.columns, untouched, yardstick, context, seed)
-                if folds and untouched
-                else None
-            )
-            if not verdict or verdict.outcome != "hurts" or not _may_grow(sift, yardstick):
-                break
-            size = Size(choice.n_rows or source.n_labelled, len(choice.columns))
-            context.note(
-                f"Keeping only {size.rows:,} rows by {size.columns:,} columns hurt on held-out rows."
-            )
+        result = judged(next(choices))
+        if sift.has_default_size and yardstick.test is None:  # A test table of the user's only judges.
+            while result.outcome == "hurts":
+                note_harm(result.choice.size(source), context)
+                result = judged(next(choices))
+            most = min(source.n_labelled, most_training_rows(yardstick.learner))
+            result = _doubled_while_it_pays(result, judged, most, yardstick.metric(sample))
+        choice, kept, verdict = result
         if np.isfinite(bar.time):  # A split by time must not cost the latest rows.
             kept = grown(choice, sample, Bar())
 
@@ -140,9 +159,21 @@ def _held_out(source: SampledSource, yardstick: Yardstick, seed: int) -> tuple[F
     return replace(Folds.against(known, test), description=words), bar
 
 
-def _may_grow(sift: Sifter, yardstick: Yardstick) -> bool:
-    """Not if the user set the size, nor on the word of their test table, which only judges."""
-    return all(given is None for given in (sift.max_rows, sift.max_columns, sift.tolerance, yardstick.test))
+def _doubled_while_it_pays(
+    result: _Judged, judged: Callable[[_Choice], _Judged], most_rows: int, metric: Metric
+) -> _Judged:
+    """A result that beats the sample shows that the sample is too small to stand for the table."""
+
+    def loss(each: _Judged) -> float:
+        assert each.verdict is not None
+        return metric.loss(each.verdict.result[metric.name].value)
+
+    while result.outcome == "helps" and (n_rows := result.choice.n_rows) and 2 * n_rows < most_rows:
+        doubled = judged(result.choice._replace(n_rows=2 * n_rows))
+        if doubled.outcome == "hurts" or loss(doubled) > (1 - NEGLIGIBLE) * loss(result):
+            break
+        result = doubled
+    return result
 
 
 def _choices(source: SampledSource, sift: Sifter, found: Selection, known: Table) -> Iterator[_Choice]:
@@ -164,6 +195,7 @@ def _verdict(
     kept: Table | None,
     columns: Ints,
     on_sample: Trained,
+    bar: Bar,
     yardstick: Yardstick,
     context: Context,
     seed: int,
@@ -187,16 +219,20 @@ def _verdict(
     untouched = on_sample.predict(test, context)
     if kept is None and len(columns) == known.n_columns:
         return yardstick.verdict(folds, untouched, untouched, untouched)
-    kept = known.take(columns=columns) if kept is None else kept
-    chance = random_like(known, kept.n_rows, columns, np.random.default_rng(seed))
-    return yardstick.verdict(folds, untouched, predict(kept, columns), predict(known[chance], chance.columns))
+    narrow, rng = known.take(columns=columns), np.random.default_rng(seed)
+    if kept is not None and kept.n_rows >= known.n_rows:
+        by_chance = predict(drawn_at_random(source, narrow, kept.n_rows, bar, rng), columns)
+    else:
+        kept = narrow if kept is None else kept
+        chance = random_like(known, Selection(np.arange(kept.n_rows), columns), rng)
+        by_chance = predict(known[chance], chance.columns)
+    return yardstick.verdict(folds, untouched, predict(kept, columns), by_chance)
 
 
 def _note_the_sample(context: Context, known: Table, kept: Table | None) -> None:
-    larger = kept is None or kept.n_rows > known.n_rows
     context.note(
         f"In every score, {known.n_rows:,} rows of the sample stand for the untouched table"
-        + ("" if not larger else ", and for the result" if kept is None else ", and for random rows")
+        + (", and for the result" if kept is None else "")
         + ". A learner that is trained on more rows may do better; a larger --sample would show it."
     )
 
@@ -204,6 +240,7 @@ def _note_the_sample(context: Context, known: Table, kept: Table | None) -> None
 def _as_written(found: Sifting, size: Size, known: Table) -> Sifting:
     """The path within the sample, with the step nearest to the written size as the chosen one."""
     like = Selection(np.arange(min(size.rows, known.n_rows)), np.arange(size.columns))
+    found = replace(found, sample=found.sample or known.n_rows)
     return found if like.size == found.selection.size else found.choosing(like)
 
 

@@ -89,6 +89,11 @@ class Table:
         return np.bincount(self.labels, minlength=self.n_classes)
 
     @property
+    def weighty_rows(self) -> Ints:
+        """The rows whose weight is not zero."""
+        return np.arange(self.n_rows) if self.rows.weights is None else np.flatnonzero(self.rows.weights)
+
+    @property
     def strata(self) -> Ints:
         """What samples and folds should spread evenly: the classes, or the quantiles of numbers."""
         if not self.is_numeric:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tabsift.evaluation.splits import fold_numbers
-from tabsift.labels.members.bins import N_CODES
 from tabsift.labels.members.softmax import softmax
 from tabsift.labels.members.weights import row_weights
+from tabsift.learners.bins import N_CODES
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Table
 

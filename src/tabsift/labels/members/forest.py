@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tabsift.evaluation.splits import fold_numbers
-from tabsift.labels.members.bins import ByteCodes
 from tabsift.labels.members.forest_kernel import BUCKETS, WALKERS, Growth, Scratch, Tree, add_votes, grow
 from tabsift.labels.members.weights import drawn, row_weights
+from tabsift.learners.bins import ByteCodes
 from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.runtime.context import Context
 from tabsift.table import Table

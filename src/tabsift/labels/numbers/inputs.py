@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tabsift.evaluation import partition
-from tabsift.labels.members.bins import ByteCodes
+from tabsift.learners.bins import ByteCodes
 from tabsift.learners.text import TextEncoder
 from tabsift.runtime.arrays import Floats, Ints
 from tabsift.table import Column, Kind, Table
