@@ -73,7 +73,6 @@ class Goal:
             lags = self.distances(taught, student) - self.distances(taught, halfway)
         elif self.class_worth is None:
             lags = self.distances(taught, student) * (taught[own] > student.probabilities[own])
-            lags *= np.sqrt(taught[own])  # Of two rows that lag alike, the likelier label overshoots less.
         else:
             lags = self.suitability(table, taught) * (1 - student.probabilities[own])
         return _weights(table) * np.maximum(lags, 0) ** 2
