@@ -16,7 +16,7 @@ TOPICS = {
     "audit": ["audit_real ranking review", "audit_speed 1000000"],
     "numbers": ["wrong_numbers spoiled", "wrong_numbers real"],
     "text": ["text audit"],
-    "sift": ["sift_rows tenth default", "sift_columns peers --splits 1"],
+    "sift": ["sift_rows tenth default", "sift_columns peers"],
     "check": ["checks planted --seed 7", "checks planted --seed 7 --peer"],
     "rules": ["rules_list quality"],
     "speed": ["scale million"],
