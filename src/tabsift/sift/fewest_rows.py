@@ -15,9 +15,8 @@ from tabsift.sift.lag import Goal
 from tabsift.sift.trials import Trial, Trials
 from tabsift.table import Selection, Size
 
-#: A student learns its teacher's mistakes too, so its lag understates its loss: by about this share of the
-#: loss, and by more under a poor teacher, which is far from the learner with all rows.
-_FLATTERY, _FLATTERY_BY_LAG = 0.01, 0.15
+#: A student learns its teacher's mistakes too, so its lag understates its loss by about this share.
+_FLATTERY = 0.015
 #: Where the learner cannot be trained on the whole table, so many times the rows must do no better.
 _FURTHER = 1.7
 #: From this share of wrong labels on, growth goes on until only the doubtful rows are left out.
@@ -88,10 +87,7 @@ class _Rule:
         bar = on_all_rows if trials.gain(on_all_rows, trials.untouched).value < 0 else trials.untouched
         if self.lag is None:
             return trials.holds_up(trial, bar, self.tolerance)
-        keeps_up = (
-            self.lag(trial)
-            <= max((1 - _FLATTERY_BY_LAG) * self.lag(on_all_rows) - _FLATTERY, 0) + self.tolerance
-        )
+        keeps_up = self.lag(trial) <= max(self.lag(on_all_rows) - _FLATTERY, 0) + self.tolerance
         own, watched = trials.checks(trial, bar, self.tolerance)
         return keeps_up and own.is_plausible and watched.is_safe
 
