@@ -113,3 +113,10 @@ def test_json_has_every_side_and_metric():
 def test_an_unchanged_table_is_not_said_to_go_from_a_score_to_itself():
     sentence = verdict_on(signal_and_noise(), keeping(range(10))).sentence
     assert "either way, and a guess gets" in sentence
+
+
+def test_random_rows_have_the_results_columns_and_only_all_rows_get_random_columns():
+    table = signal_and_noise()
+    fewer_rows = verdict_on(table, lambda known: Selection.of(range(known.n_rows // 2), [0]))
+    assert fewer_rows.random.accuracy.value > 0.95
+    assert verdict_on(table, keeping([0])).random.accuracy.value < 0.8
