@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tabsift.sift.trials import Trial, Trials
 
 #: A student learns its teacher's mistakes too, so its lag understates its loss by about this share.
-_FLATTERY = 0.015
+_FLATTERY = 0.01
 #: Where the learner cannot be trained on the whole table, so many times the rows must do no better.
 _FURTHER = 1.7
 
