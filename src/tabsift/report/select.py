@@ -22,11 +22,7 @@ from tabsift.workflows.selecting import SelectResult
 _MOST_COLUMNS = 150
 _MOST_CLASSES = 30
 
-_OUTCOMES = {
-    "helps": "do better than the whole table",
-    "ties": "tie with the whole table",
-    "hurts": "do worse than the whole table",
-}
+_OUTCOMES = {"helps": "do better than", "ties": "tie with", "hurts": "do worse than"}
 _ONE_NN = (
     "1-NN gives a new row the label of the most similar kept row. These rows would starve other learners."
 )
@@ -143,7 +139,8 @@ def _add_search(
 
 
 def _add_verdict(page: Page, verdict: Verdict) -> None:
-    outcome = _OUTCOMES[verdict.outcome]
+    baseline = verdict.baseline if verdict.sample else "whole table"
+    outcome = f"{_OUTCOMES[verdict.outcome]} the {baseline}"
     if verdict.outcome == "ties" and not verdict.beats_guess:
         outcome = "do no better than a guess"
     page.headline = f"{page.headline.replace('are kept', outcome)}, for {verdict.classifier}"
@@ -154,7 +151,7 @@ def _add_verdict(page: Page, verdict: Verdict) -> None:
     page.facts.insert(
         0,
         Fact(
-            f"Held-out {words}", result.show(result.value), f"whole table: {untouched.show(untouched.value)}"
+            f"Held-out {words}", result.show(result.value), f"{baseline}: {untouched.show(untouched.value)}"
         ),
     )
-    page.parts["verdict"] = verdict
+    page.parts |= {"verdict": verdict, "baseline": baseline}
