@@ -163,7 +163,8 @@ class Sift(Sifter, JointSelector):
         A scikit-learn splitter, or a number of folds.
     tolerance
         The share by which the learner's held-out loss may grow: by default 0.02, or 0.01 for columns alone
-        and for accuracy. When both are chosen, the rows may cost this much and the columns a quarter of it.
+        and for plain or balanced accuracy. When both are chosen, the rows may cost this much, and the
+        columns a quarter of it, or half if growth finds that every row is needed.
         With 0, Sift gives the best rows within the limits, as it does by default for ``only="rows"`` with
         `max_rows`, and the fewest columns that do no worse. With any value, it may keep under 400 rows.
         For 1-NN it is what each halving of the cells may cost.

@@ -100,7 +100,7 @@ def _choose(
     chosen, grown = None, list[Trial]()
     if only != "columns":
         chosen, grown = fewest_rows(trials, narrowed, least, budget.rows, tolerance, context)
-    if rankings and grown and not chosen:  # No row can go, so the columns may cost what they would alone.
+    if rankings and grown and not chosen:  # The rows saved nothing, so the columns may cost more.
         narrowed = narrowing.fewest(budget.columns, tolerance / 2, context)
     chosen = chosen or on_all_rows(trials, narrowed)
     if trials.falls_short(chosen, untouched, (tolerance or trials.default_tolerance) * (1 if only else 1.25)):
