@@ -45,7 +45,8 @@ def naive_leaves(codes, is_category, slopes, n_leaves):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_tree_equals_the_naive_one(seed):
+def test_a_tree_equals_the_naive_one(seed, monkeypatch):
+    monkeypatch.setattr("tabsift.sift.booster._PARTED_AT_ONCE", [29, 50, 203, 204, 8192][seed])
     rng = np.random.default_rng(seed)
     codes, is_category = rng.integers(0, 9, (203, 4)).astype(np.uint8), np.array([False, True, False, True])
     slopes = rng.normal(size=(203, 1))

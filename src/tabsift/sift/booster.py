@@ -24,6 +24,8 @@ _MIXTURES = 4
 _PENALTY = 3.0
 _FEWEST_IN_LEAF = 5
 _FEWEST_TREES = 10
+#: So many rows stay in the processor's cache.
+_PARTED_AT_ONCE = 8192
 
 
 class Effort(NamedTuple):
@@ -65,7 +67,8 @@ class _Tree(NamedTuple):
 
     def leaves(self, codes: Codes) -> Ints:
         found = np.empty(len(codes), dtype=np.intp)
-        find_leaves(codes, self.feature, self.left, self.goes_right, found)
+        memory = np.empty(_PARTED_AT_ONCE, dtype=np.intp), np.empty((len(self.left), 2), dtype=np.intp)
+        find_leaves(codes, self.feature, self.left, self.goes_right, *memory, found)
         return found
 
 

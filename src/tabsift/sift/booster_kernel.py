@@ -165,19 +165,33 @@ def _best_split(
 
 
 @kernel
-def find_leaves(codes: Codes, feature: Ints, left: Ints, goes_right: Mask, leaves: Ints) -> None:
-    """Walk each row to its leaf. Rows step down together, so that the processor overlaps their walks."""
-    for start in range(0, len(codes), 16):
-        end, moved = start + 16 if start + 16 < len(codes) else len(codes), 1
-        for row in range(start, end):
-            leaves[row] = 0
-        while moved:
-            moved = 0
-            for row in range(start, end):
-                node = leaves[row]
-                step = (left[node] > 0) * (left[node] + goes_right[node, codes[row, feature[node]]] - node)
-                leaves[row] = node + step
-                moved |= step
+def find_leaves(
+    codes: Codes, feature: Ints, left: Ints, goes_right: Mask, rows: Ints, spans: Ints, leaves: Ints
+) -> None:
+    """Part the rows node by node, as many at once as `rows` holds, which is quicker than a walk for each.
+
+    Unsigned positions spare Numba's test for negative ones.
+    """
+    for first in range(0, len(codes), len(rows)):
+        spans[0, 0], spans[0, 1] = 0, len(rows) if first + len(rows) < len(codes) else len(codes) - first
+        for position in range(spans[0, 1]):
+            rows[position] = first + position
+        node, n_nodes = 0, 1
+        while node < n_nodes:
+            start, end, child = spans[node, 0], spans[node, 1], left[node]
+            if child == 0:
+                for position in range(start, end):
+                    leaves[np.uint64(rows[np.uint64(position)])] = node
+            else:
+                column, sides, middle = np.uint64(feature[node]), goes_right[node], start
+                for position in range(start, end):
+                    row = rows[np.uint64(position)]
+                    rows[np.uint64(position)], rows[np.uint64(middle)] = rows[np.uint64(middle)], row
+                    middle += not sides[codes[np.uint64(row), column]]
+                spans[child, 0], spans[child, 1] = start, middle
+                spans[child + 1, 0], spans[child + 1, 1] = middle, end
+                n_nodes = child + 2 if child + 2 > n_nodes else n_nodes
+            node += 1
 
 
 @kernel

@@ -46,9 +46,9 @@ def fewest_rows(
     lag = trials.lag_behind([growth.teacher for growth in growths], goal)
     rule = StoppingRule(trials, narrowed, tolerance, lag)
     with closing(_growing(trials, growths, narrowed.size.columns, least, last, context)) as growing:
-        for trial in growing:
+        for trial, is_last in growing:
             grown.append(trial)
-            if tolerance and (enough := rule.enough(grown)):
+            if tolerance and (enough := rule.enough(grown, is_last)):
                 return enough, grown
     if must_shrink:
         return rule.clearly_better(grown, grown[-1]) or grown[-1], grown
@@ -62,8 +62,11 @@ def fewest_rows(
 
 def _growing(
     trials: Trials, growths: list[Growth], n_columns: int, least: int, last: int, context: Context
-) -> Generator[Trial, None, None]:
-    """Grow the selection of every fold, and score every second size."""
+) -> Generator[tuple[Trial, bool], None, None]:
+    """Grow the selection of every fold, and score every second size, or all where fits are dear.
+
+    Each trial comes with whether it is the last.
+    """
 
     def grow(size: int, growth: Growth) -> Trained:
         share = 1 if trials.keeps_sizes else growth.pool.table.n_rows / trials.table.n_rows
@@ -71,14 +74,15 @@ def _growing(
         return growth.student(context)
 
     sizes = schedule(trials.pools[0], last)
+    scored = sizes if trials.pools[0].is_slow else sizes[::-2]
     with context.progress("Growing the selection", len(sizes)) as advance:
         for size in sizes:
             students = context.map(partial(grow, size), growths)
             advance()
-            if size in sizes[::-2] and size >= min(least, last):
+            if size in scored and size >= min(least, last):
                 selections = [growth.selection for growth in growths]
                 n_rows = len(selections[0].rows) if trials.keeps_sizes else size
-                yield trials.score(Size(n_rows, n_columns), selections, students)
+                yield trials.score(Size(n_rows, n_columns), selections, students), size == last
 
 
 def at_random(trials: Trials, like: Trial) -> Trial:

@@ -7,8 +7,9 @@ from tabsift.sift.trials import Trial, Trials
 
 #: A student learns its teacher's mistakes too, so its lag understates its loss by about this share.
 _FLATTERY = 0.01
-#: Where the learner cannot be trained on the whole table, so many times the rows must do no better.
-_FURTHER = 1.7
+#: Where the learner cannot be trained on the whole table, its lag is taken to fall with this power of the
+#: rows, as it did for SVMs on real tables. Failing that, so many times the rows must do no better.
+_LEARNING_CURVE, _FURTHER = 0.2, 1.7
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,16 @@ class StoppingRule:
     tolerance: float
     lag: Callable[[Trial], float] | None
 
-    def enough(self, grown: list[Trial]) -> Trial | None:
+    def enough(self, grown: list[Trial], is_last: bool) -> Trial | None:
         """The trial to keep, if growth can stop here."""
         latest = grown[-1]
-        if not self.trials.is_sampled:
+        if not self.trials.is_sampled or self._matches_projection(latest):
             return latest if self._matches_all_rows(latest) else None
+        if self.lag and not is_last:
+            return None
         smaller = [trial for trial in grown if _FURTHER * trial.size.rows <= latest.size.rows]
-        return next((t for t in smaller if self._has_levelled(t, latest) and self._matches_all_rows(t)), None)
+        levelled = (trial for trial in smaller if self.trials.holds_up(trial, latest, self.tolerance))
+        return next(filter(self._matches_all_rows, levelled), None)
 
     def _matches_all_rows(self, trial: Trial) -> bool:
         trials, narrowed = self.trials, self.narrowed
@@ -47,12 +51,15 @@ class StoppingRule:
         own, watched = trials.checks(trial, bar, self.tolerance)
         return keeps_up and own.is_plausible and watched.is_safe
 
-    def _has_levelled(self, trial: Trial, larger: Trial) -> bool:
+    def _matches_projection(self, trial: Trial) -> bool:
+        """Whether it keeps up with what all rows would give, going by the sample that stands for them."""
         if self.lag is None:
-            return self.trials.holds_up(trial, larger, self.tolerance)
-        # Only about half of a fall in the lag shows in the score.
-        gains_little = (self.lag(trial) - self.lag(larger)) / 2 <= self.tolerance
-        return gains_little and not self.trials.falls_short(trial, larger, self.tolerance)
+            return False
+        sample = self.trials.untouched
+        share = len(sample.selections[0].rows) / self.trials.table.n_rows
+        projected = min(self.lag(sample), self.lag(self.narrowed)) * share**_LEARNING_CURVE
+        # Only about half of a difference in the lag shows in the score.
+        return (self.lag(trial) - projected) / 2 <= self.tolerance
 
     def clearly_better(self, grown: list[Trial], largest: Trial) -> Trial | None:
         """The best trial, if it beats the largest by more than one of many would by chance."""

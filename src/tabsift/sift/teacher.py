@@ -93,8 +93,8 @@ class BoostedTeacher:
 
 
 def _effort(pool: Pool) -> Effort:
-    """Small steps average out more noise, and are taken where trees are cheap."""
-    if pool.is_wide:
-        return Effort(learning_rate=0.2, leaves=31, feature_share=0.3, overrun=2.5, most_trees=150)
+    """Small steps average out more noise. They are not worth it for dear trees, or for a kernel method."""
+    if pool.is_wide or pool.is_slow:
+        return Effort(0.2, leaves=31, feature_share=0.3 if pool.is_wide else 0.8, overrun=2.5, most_trees=150)
     rate = float(np.clip(np.sqrt(pool.table.n_rows) / 2500, 0.06, 0.15))
     return Effort(rate, leaves=31, feature_share=0.8, overrun=3.0, most_trees=350)
