@@ -110,13 +110,15 @@ def speed(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["quality", "numbers", "intervals", "speed"])
+    parser.add_argument("--all", action="store_true", help="for quality: every table of the folder")
     given = parser.parse_args()
     if given.part == "intervals":
         print_table(["Target", "Training rows", "Rules", "Covered"], intervals(real_tables()))
     elif given.part == "speed":
         print_table(["Rows", "RuleList", "FIGS"], speed(real_tables()))
     else:
-        rows = compare(real_tables(), NUMBERS if given.part == "numbers" else CLASSES)
+        classes = list(json.loads((real_tables() / "tables.json").read_text())) if given.all else CLASSES
+        rows = compare(real_tables(), NUMBERS if given.part == "numbers" else classes)
         print_table(["Table", "Conditions", "List", "Tree", "FIGS", "Boosting"], rows)
 
 
