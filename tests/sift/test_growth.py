@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.metrics import log_loss, mean_squared_error
+from sklearn.metrics import brier_score_loss, mean_squared_error
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tabsift.evaluation import METRICS
@@ -38,8 +38,9 @@ def grown(table, learner, n_rows, metric="log_loss"):
 def test_grown_rows_teach_classes_better_than_random_ones():
     (X, y), (X_new, y_new) = disc(4000), disc(4000, seed=1)
     rows = grown(learn_table(X, y), TREE, 300).selection.rows
+    # A tree's few sure mistakes would decide the log loss by luck.
     ours, random = (
-        log_loss(y_new, TREE.fit(X[r], y[r]).predict_proba(X_new)) for r in (rows, np.arange(300))
+        brier_score_loss(y_new, TREE.fit(X[r], y[r]).predict_proba(X_new)) for r in (rows, np.arange(300))
     )
     assert len(set(rows)) == 300 and ours < 0.75 * random
 
