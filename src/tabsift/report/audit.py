@@ -30,6 +30,11 @@ if TYPE_CHECKING:
 _MOST_CONFLICTS = 10
 #: How many rows a served page holds ahead of its reviewer.
 _QUEUED = 100
+#: The others only define things, from what ``state`` holds, so it comes first and ``start`` comes last.
+_SCRIPTS = tuple(
+    f"review/{name}.js"
+    for name in "state words cases saving file filters drawing deciding input start".split()
+)
 
 
 def audit_page(
@@ -111,7 +116,7 @@ def _page(found: Audit, review: ReviewLines) -> tuple[Page, Cases]:
     table, source = found.table, review.source
     subject = subject_of(source.name if source else "", table.schema.target.name)
     page = Page("audit", subject, facts=audit_facts(found), notes=list(found.notes))
-    page.script, cases = "review.js", Cases(review, found, page)
+    page.scripts, cases = _SCRIPTS, Cases(review, found, page)
     page.method = f"Each label was weighed against predictions made without it, with seed {found.seed}."
     page.shows("The list of conflicts", _MOST_CONFLICTS, len(found.conflicts), "set", "the first")
     page.parts = {

@@ -54,8 +54,8 @@ class Page:
         How the page was made: the method and seed in a sentence, and the command line.
     is_bad_news
         Whether the first fact should look like a warning.
-    script
-        The file of JavaScript that the page runs, if any.
+    scripts
+        The files of JavaScript that the page runs. They are joined in this order, and share one scope.
     """
 
     kind: str
@@ -66,7 +66,7 @@ class Page:
     parts: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
-    script: str | None = None
+    scripts: tuple[str, ...] = ()
     next_steps: list[NextStep] = field(default_factory=list)
     method: str = ""
     command: str = ""
@@ -79,7 +79,7 @@ class Page:
 
     def render(self) -> str:
         """The whole page. Its policy lets the browser fetch nothing, and run only the page's own script."""
-        script = _asset(self.script) if self.script else ""
+        script = Markup("\n").join(map(_asset, self.scripts))
         policy = _POLICY
         if script:
             digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

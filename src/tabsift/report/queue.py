@@ -30,7 +30,7 @@ Json = dict[str, Any]
 
 
 class Cases:
-    """What ``review.js`` shows and downloads.
+    """What the page's script shows and downloads.
 
     A case holds its line of the review, and under ``more`` the cells of its row that the line does not quote.
     """
