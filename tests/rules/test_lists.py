@@ -7,6 +7,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from tabsift import C45, MODLEM, InputError, RuleList, RuleListRegressor, load_model, save_model
 from tabsift.rules.lists import learner
+from tabsift.rules.lists.extremes import far_rows
 from tabsift.rules.lists.rounding import round_cuts
 from tabsift.rules.lists.search import Candidate, ListSearch
 from tabsift.rules.ordered import first_match
@@ -194,6 +195,50 @@ def test_a_number_is_explained_by_the_means_of_its_segments():
     model = RuleListRegressor().fit(X, truth + np.random.default_rng(0).normal(0, 3, 2000))
     assert np.abs(model.predict(X) - truth).mean() < 0.5 and len(model.rules_) <= 5
     assert list(model.explain(X)) == ["prediction", "rule", "match", "reason"]
+
+
+def prices(seed):
+    X, _, _ = risks(700, seed)
+    truth = 100 + 40 * (X["a"] > 0) + 20 * (X["region"] == "N")
+    return X, truth + np.random.default_rng(seed + 10).normal(0, 10, 700)
+
+
+@pytest.mark.parametrize("factor", [10, -10])
+@pytest.mark.parametrize("seed", range(3))
+def test_two_slips_choose_no_rule_and_count_only_in_their_own(seed, factor):
+    X, y = prices(seed)
+    y[slips := [3, 11]] *= factor
+    model, clean = RuleListRegressor().fit(X, y), RuleListRegressor().fit(X.drop(slips), y.drop(slips))
+    numbers = model.explain(X)["rule"]
+    assert numbers.equals(clean.explain(X)["rule"]) and not clean.notes_
+    assert any(f"{y[3]:.10g}" in note and f"{y[11]:.10g}" in note for note in model.notes_)
+    for number, mean in y.groupby(numbers).mean().items():
+        rule, without = model.rules_[number - 1], clean.rules_[number - 1]
+        assert rule.interval[0] < mean < rule.interval[1] and rule.covered == (numbers == number).sum()
+        if number in numbers[slips].tolist():
+            assert np.ptp(rule.interval) > 2 * np.ptp(without.interval)
+        else:
+            assert (rule.rate, rule.interval) == (without.rate, without.interval)
+
+
+def test_far_values_that_are_enough_for_a_rule_get_one():
+    X, y = prices(0)
+    y[rare := X["f"].nlargest(6).index] *= 10
+    model = RuleListRegressor().fit(X, y)
+    assert not model.notes_ and np.flatnonzero(model.predict(X) > 500).tolist() == sorted(rare)
+
+
+@pytest.mark.parametrize(("weight", "is_named"), [(1, False), (0.1, True), (0, False)])
+def test_far_values_are_counted_by_weight(weight, is_named):
+    X, y = prices(0)
+    y[:6] = 5000
+    model = RuleListRegressor().fit(X, y, np.where(y == 5000, weight, 1))
+    assert any("without 6 rows" in note for note in model.notes_) == is_named
+
+
+@pytest.mark.parametrize("y", [[1.0, 2, 3, 50, 51, 52, 53, 54, 900], [0.0] * 200 + [40, 90]])
+def test_a_tiny_or_nearly_constant_target_has_no_far_values(y):
+    assert not far_rows(learn_table(np.arange(len(y))[:, None] % 7, y, task="numbers")).any()
 
 
 @pytest.mark.filterwarnings("ignore")

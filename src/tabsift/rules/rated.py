@@ -1,7 +1,7 @@
 """A decision list in which each rule gives a rate or a mean, with an interval."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tabsift.rules.conditions import Test
 from tabsift.rules.ordered import OrderedRules, first_match
 from tabsift.rules.rates import Rates, measure_rates
 from tabsift.rules.ruleset import Decisions, Rule, RuleSet
-from tabsift.runtime.arrays import Floats, Ints
+from tabsift.runtime.arrays import Floats, Ints, Mask
 from tabsift.table import Schema, Table
 
 
@@ -71,9 +71,12 @@ class RatedRules(RuleSet):
 
     @classmethod
     def measured_on(
-        cls, table: Table, premises: Sequence[tuple[Test, ...]], chosen_on: float
+        cls, table: Table, premises: Sequence[tuple[Test, ...]], chosen_on: float, far: Mask
     ) -> "RatedRules":
-        """The list with this table's figures, of whose rows the share `chosen_on` chose the premises."""
+        """The list with this table's figures, of whose rows the share `chosen_on` chose the premises.
+
+        The `far` rows count only in the figures of the rules that take them.
+        """
         segments, width = first_match(premises, table.cells), max(1, table.n_classes)
         places = segments if table.is_numeric else segments * width + table.y
         counts = np.bincount(places, minlength=len(premises) * width).reshape(-1, width)
@@ -81,9 +84,17 @@ class RatedRules(RuleSet):
         successors = np.where(segments == len(premises) - 1, max(0, len(premises) - 2), segments)
         for at in range(len(premises) - 1):
             successors[segments == at] = at + 1 + first_match(premises[at + 1 :], table.cells[segments == at])
-        rates = measure_rates(
-            table, segments, successors, np.array([len(tests) for tests in premises]), chosen_on
-        )
+        lengths = np.array([len(tests) for tests in premises])
+        rates = measure_rates(table, segments, successors, lengths, chosen_on)
+        if far.any():
+            # Their spread would pass for noise in every rule, and move all means toward the table's.
+            usual = measure_rates(table.take(~far), segments[~far], successors[~far], lengths, chosen_on)
+            has_far = np.isin(np.arange(len(premises)), segments[far])[:, None]
+            rates = replace(
+                rates,
+                estimates=np.where(has_far, rates.estimates, usual.estimates),
+                intervals=np.where(has_far, rates.intervals, usual.intervals),
+            )
         return cls(table.schema, premises, counts, rates)
 
     def __iter__(self) -> Iterator[RatedRule]:

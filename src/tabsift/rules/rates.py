@@ -77,6 +77,12 @@ def independent_rows_of(table: Table) -> float:
     return independent_rows(Truth.of(replace(table, rows=replace(table.rows, times=None))))
 
 
+def independent_weights(table: Table) -> Floats:
+    """Each row's weight, on a scale where 1 is an independent row."""
+    weights = np.ones(table.n_rows) if table.rows.weights is None else table.rows.weights
+    return weights * (independent_rows_of(table) / weights.sum())
+
+
 def measure_rates(table: Table, segments: Ints, successors: Ints, lengths: Ints, chosen_on: float) -> Rates:
     """From each row's rule, and the rule that it would have without that one.
 

@@ -8,9 +8,10 @@ import numpy as np
 from tabsift.estimators import TableRegressor
 from tabsift.estimators.constraints import Constraint, whole
 from tabsift.rules.learner import RuleLearner, RuleModel
+from tabsift.rules.lists.extremes import far_rows, far_rows_note
 from tabsift.rules.lists.search import MOST_COLUMNS, ListSearch
 from tabsift.rules.rated import RatedRules
-from tabsift.rules.rates import independent_rows_of
+from tabsift.rules.rates import independent_weights
 from tabsift.runtime.arrays import Floats
 from tabsift.runtime.context import Context
 from tabsift.runtime.errors import counted
@@ -51,13 +52,14 @@ class _ListModel(RuleModel):
 
     def _induce(self, table: Table, context: Context) -> RatedRules:
         weighed = table
-        if table.rows.weights is not None and table.rows.weights.any():
-            weighed = table.take(table.rows.weights > 0)
+        if (far := far_rows(table)).any():
+            context.note(far_rows_note(table.y[far]))
+            weighed = table.take(~far)
+        if weighed.rows.weights is not None and weighed.rows.weights.any():
+            weighed = weighed.take(weighed.rows.weights > 0)
         sample = _sample(weighed, np.random.default_rng(as_seed(self.random_state)))
-        weights = np.ones(sample.n_rows) if sample.rows.weights is None else sample.rows.weights
-        weights = weights * (independent_rows_of(sample) / weights.sum())
-        premises = ListSearch(sample, weights, context).run(self.max_rules)
-        rules = RatedRules.measured_on(table, premises, sample.n_rows / weighed.n_rows)
+        premises = ListSearch(sample, independent_weights(sample), context).run(self.max_rules)
+        rules = RatedRules.measured_on(table, premises, sample.n_rows / weighed.n_rows, far)
         if table.n_columns > MOST_COLUMNS:
             context.note(
                 f"The rules were sought among the {MOST_COLUMNS} columns that say most by themselves."
