@@ -7,7 +7,7 @@ import numpy as np
 
 from tabsift.evaluation.splits import partition
 from tabsift.labels.members.matrix import Matrix
-from tabsift.labels.members.network_kernel import adamw_step, gate, rectify
+from tabsift.labels.members.network_kernel import adamw_step, gate
 from tabsift.labels.members.points import DensePoints, Points, SparsePoints
 from tabsift.labels.members.softmax import corrected_loss, softmax, with_noise
 from tabsift.labels.members.weights import drawn, row_weights
@@ -36,7 +36,7 @@ class _Layers(NamedTuple):
     def forward(self, points: Points) -> tuple[Floats, Floats]:
         """Rows by hidden units, and classes by rows."""
         hidden = points.times(self.inner)
-        rectify(hidden)
+        np.maximum(hidden, 0, out=hidden)
         hidden[:, 0] = 1
         return hidden, softmax(self.outer @ hidden.T)
 

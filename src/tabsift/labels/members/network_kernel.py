@@ -7,13 +7,6 @@ from tabsift.runtime.jit import kernel
 
 
 @kernel
-def rectify(hidden: Floats) -> None:
-    for row in range(hidden.shape[0]):
-        for unit in range(hidden.shape[1]):
-            hidden[row, unit] = hidden[row, unit] if hidden[row, unit] > 0 else np.float32(0)
-
-
-@kernel
 def gate(values: Floats, hidden: Floats) -> None:
     """Zero the values of the hidden units that are not positive."""
     for row in range(values.shape[0]):
