@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from tabsift.estimators import TableEstimator, TableLearner
 from tabsift.estimators.classifier import class_order
-from tabsift.learners.boosters import NativeFrame, configure
+from tabsift.learners.boosters import NativeFrame, configure, turn_to_fit
 from tabsift.learners.encoding import Encoder, decoded_frame, frame_as_given
 from tabsift.learners.named import (
     booster_library,
@@ -202,7 +202,8 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, **arguments: Any
     if kept.rows.weights is not None and kept.rows.weights.any() and takes_weights(estimator):
         arguments[_weight_argument(estimator)] = kept.rows.weights
     try:
-        estimator.fit(features, target, **arguments)
+        with turn_to_fit(estimator, kept):
+            estimator.fit(features, target, **arguments)
     except Exception as error:
         error.add_note(
             f"tabsift was training {type(estimator).__name__} on {counted(kept.n_rows, 'row')} of "

@@ -1,5 +1,7 @@
 """Boosted trees, which take categories and missing cells as they are."""
 
+import threading
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,9 @@ from tabsift.table import Table
 _CATEGORICAL = ("categorical_features", "categorical_feature", "cat_features")
 _MONOTONIC = ("monotonic_cst", "monotone_constraints")
 _BINS, _FEW_BINS = {"sklearn": "max_bins", "lightgbm": "max_bin", "xgboost": "max_bin"}, 63
+#: On fewer cells, a fit of scikit-learn's boosting is mostly Python.
+_FEW_CELLS = 100_000
+_one_at_a_time = threading.Lock()
 
 
 class NativeFrame:
@@ -114,6 +119,12 @@ def with_few_bins(estimator: Any, table: Table) -> Any:
     # scikit-learn's bins hold the categories too.
     needed = max(len(column.categories) for column in table.schema.columns) if library == "sklearn" else 0
     return unfitted(estimator).set_params(**{_BINS[library]: min(given, max(_FEW_BINS, needed))})
+
+
+def turn_to_fit(estimator: Any, table: Table) -> AbstractContextManager[Any]:
+    """Fits that are mostly Python take turns, since threads would only lose time by interrupting them."""
+    is_python = booster_library(estimator) == "sklearn" and table.cells.size < _FEW_CELLS
+    return _one_at_a_time if is_python else nullcontext()
 
 
 def _settings(estimator: Any, names: tuple[str, ...]) -> dict[str, Any]:
