@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from tabsift.evaluation import Yardstick, judge
+from tabsift.evaluation import Estimate, Yardstick, judge
 from tabsift.runtime.context import Context
 from tabsift.table import Roles, Selection, learn_table
 from tabsift.table.held_out import encode_test
@@ -32,6 +32,12 @@ def test_outcomes(columns, outcome):
     assert verdict.outcome == outcome
     assert f"For 1-NN, the result {outcome}" in verdict.sentence
     assert ("leave the table alone" in verdict.sentence) == (outcome == "hurts")
+    by_chance = f"a random subset's accuracy is {verdict.random.accuracy.value:.1%}"
+    assert (by_chance in verdict.sentence) == (outcome == "hurts")
+
+
+def test_a_score_near_zero_is_shown_to_the_places_of_its_neighbour():
+    assert Estimate(-0.0000114, 0.0000989).shown_like(Estimate(0.8, 0.01)) == "0.000 ± 0.000"
 
 
 @pytest.mark.parametrize(("columns", "outcome"), [([0], "helps"), ([1, 2], "hurts")])

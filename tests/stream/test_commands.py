@@ -14,6 +14,7 @@ from tabsift.report.audit import served_queue
 from tabsift.review import writing
 from tabsift.review.session import Session
 from tabsift.runtime.context import Context
+from tabsift.sift.trials import Trials
 from tabsift.stream import selecting
 from tests.folders import customers, write_folder
 
@@ -117,11 +118,19 @@ def test_select_keeps_all_rows_for_columns_and_more_than_the_sample_if_asked(run
     assert len(result_of(run, f"{SELECT} --only rows --max-rows 2000 --no-check")["rows"]) == 2000
 
 
+def test_a_streamed_selection_claims_no_time_for_the_whole_table(run, monkeypatch):
+    monkeypatch.setattr(Trials, "seconds", lambda self, trial: trial.size.rows)
+    write_folder(customers()[0])
+    command = f"{SELECT.removesuffix('--json')} --only rows --max-rows 100 --no-check"
+    assert "on all cells" in run(f"{command} --sample 3000").stderr
+    assert "on all cells" not in run(command).stderr
+
+
 def test_a_table_that_needs_its_whole_sample_is_still_cut_down(run):
     write_folder(customers()[0])
     found = result_of(run, f"{SELECT} --sample 400 --only rows --no-check")
     assert len(found["rows"]) == read_source("data", ReadOptions(sample=400)).table.n_rows
-    assert any("may still gain from more rows" in note for note in found["notes"])
+    assert any("may still gain from more" in note for note in found["notes"])
 
 
 @pytest.mark.parametrize("roles", ["--group site", "--time day", "--group site --time day --weight w"])

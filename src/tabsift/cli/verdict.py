@@ -23,7 +23,10 @@ def show_verdict(verdict: Verdict) -> None:
     show(f"Held out: {verdict.protocol}. Margins are 95% intervals.")
     show_table(
         ["", *(words[0].upper() + words[1:] for words in metrics.values())],
-        [(side, *(scores[name] for name in metrics)) for side, scores in sides.items()],
+        [
+            (side, *(scores[name].shown_like(verdict.untouched[name]) for name in metrics))
+            for side, scores in sides.items()
+        ],
         align="<" + ">" * len(metrics),
     )
     show()

@@ -135,10 +135,14 @@ class Estimate:
         size = abs(self.value) if np.isfinite(self.value) and self.value else 1.0
         size = max(size, self.margin) if np.isfinite(self.margin) else size
         places = 3 if 0.01 <= size < 10 else max(0, 2 - int(np.floor(np.log10(size))))
-        return f"{number:,.{min(places, 10)}f}"
+        return f"{number:z,.{min(places, 10)}f}"
+
+    def shown_like(self, other: Estimate) -> str:
+        """To as many places as the other needs, so that the two can be read side by side."""
+        return f"{other.show(self.value)} ± {other.show(self.margin).removesuffix('%')}"
 
     def __str__(self) -> str:
-        return f"{self.show(self.value)} ± {self.show(self.margin).removesuffix('%')}"
+        return self.shown_like(self)
 
     def to_dict(self) -> dict[str, float]:
         return {"value": self.value, "margin": self.margin}

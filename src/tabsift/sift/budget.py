@@ -18,9 +18,9 @@ class Budget(NamedTuple):
     @classmethod
     def of(cls, table: Table, max_rows: int | None, max_columns: int | None) -> "Budget":
         if max_rows and not table.is_numeric and max_rows < (classes := np.count_nonzero(table.class_counts)):
-            raise InputError(f"max_rows is {max_rows}, but {classes} classes need a row each.")
+            raise InputError(f"The limit on rows is {max_rows}, but {classes} classes need a row each.")
         if max_rows == 1:
-            raise InputError("max_rows is 1, but nothing can be learned from one row.")
+            raise InputError("The limit on rows is 1, but nothing can be learned from one row.")
         return cls(max_rows or sys.maxsize, max_columns or sys.maxsize)
 
     def allows(self, selection: Selection) -> bool:

@@ -77,9 +77,9 @@ class Sifter(Selector):
 
     def check_parameters(self) -> None:
         super().check_parameters()
-        for only, limit in (("rows", "max_columns"), ("columns", "max_rows")):
-            if self.only == only and getattr(self, limit):
-                raise InputError(f"{limit} does not apply when only {only} are chosen.")
+        for only, other in (("rows", "columns"), ("columns", "rows")):
+            if self.only == only and getattr(self, f"max_{other}"):
+                raise InputError(f"A limit on the {other} does not apply when only {only} are chosen.")
 
     def sift(self, table: Table, context: Context) -> Sifting:
         """Choose from an encoded table, and keep the path."""

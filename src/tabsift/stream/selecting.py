@@ -122,7 +122,7 @@ def select_sampled(
     _note_the_sample(context, known, kept)
     if sift.only != "columns" and sift.max_rows is None and len(found.selection.rows) == known.n_rows:
         context.note(
-            "No selection smaller than the sample held up, so the learner may still gain from more rows. "
+            "Sift could spare none of the sample's rows, so the learner may still gain from more. "
             "--max-rows sets the size."
         )
     table, rows = _shown(source, kept)
@@ -238,9 +238,12 @@ def _note_the_sample(context: Context, known: Table, kept: Table | None) -> None
 
 
 def _as_written(found: Sifting, size: Size, known: Table) -> Sifting:
-    """The path within the sample, with the step nearest to the written size as the chosen one."""
+    """The path within the sample, with the step nearest to the written size as the chosen one.
+
+    Its times are left out, since no learner was trained on the whole table.
+    """
     like = Selection(np.arange(min(size.rows, known.n_rows)), np.arange(size.columns))
-    found = replace(found, sample=found.sample or known.n_rows)
+    found = replace(found, sample=found.sample or known.n_rows, seconds=None)
     return found if like.size == found.selection.size else found.choosing(like)
 
 
