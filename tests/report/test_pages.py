@@ -65,7 +65,7 @@ def test_the_select_page_agrees_with_the_command(loans, run, visit):
     assert f"Chosen: {len(said['rows'])} × {len(said['columns'])}" in page.text_content("svg")
     assert "with seed 0" in page.text_content("main") and "Target: 'decision'" in page.text_content("main")
     commands = page.locator(".commands code").all_text_contents()
-    assert commands[-1] == "tabsift select loans.csv --max-rows 100 --report select.html"
+    assert commands[-1] == "tabsift select loans.csv --for logistic --max-rows 100 --report select.html"
     run(commands[0].removeprefix("tabsift "))
 
 

@@ -33,7 +33,7 @@ def kernel(function: Function) -> Function:
     Numba's cache watches only the kernel's own file. After editing a kernel that
     others call, delete the ``__pycache__`` folders.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # No folder is writable.
         compiled._cache = _OptionalCache(function)
     return cast(Function, compiled)

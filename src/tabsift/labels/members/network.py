@@ -7,7 +7,7 @@ import numpy as np
 
 from tabsift.evaluation.splits import partition
 from tabsift.labels.members.matrix import Matrix
-from tabsift.labels.members.network_kernel import adamw_step, gate
+from tabsift.labels.members.network_kernel import adamw_step
 from tabsift.labels.members.points import DensePoints, Points, SparsePoints
 from tabsift.labels.members.softmax import corrected_loss, softmax, with_noise
 from tabsift.labels.members.weights import drawn, row_weights
@@ -91,7 +91,7 @@ def _train(data: tuple[Points, Ints, int], job: tuple[Ints, int]) -> _Layers:
         hidden, shares = layers.forward(inputs)
         _, errors = corrected_loss(shares, labels[batch] == np.arange(n_classes)[:, None])
         back = errors.T @ layers.outer
-        gate(back, hidden)
+        back *= hidden > 0
         rate, renewal = _RATE * min((step + 1) / 20, 1 - step / n_steps), max(0.01, 1 / (step + 1))
         gradients = (inputs.transposed_times(back), errors @ hidden)
         for layer, gradient, running in zip(layers, gradients, moments, strict=True):

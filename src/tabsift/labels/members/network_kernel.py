@@ -7,14 +7,6 @@ from tabsift.runtime.jit import kernel
 
 
 @kernel
-def gate(values: Floats, hidden: Floats) -> None:
-    """Zero the values of the hidden units that are not positive."""
-    for row in range(values.shape[0]):
-        for unit in range(values.shape[1]):
-            values[row, unit] = values[row, unit] if hidden[row, unit] > 0 else np.float32(0)
-
-
-@kernel
 def adamw_step(
     layer: Floats, gradient: Floats, moments: Floats, renewal: float, rate: float, decay: float
 ) -> None:
