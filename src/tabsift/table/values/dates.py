@@ -49,10 +49,9 @@ def read_dates(text: Any, order: str | None = None) -> Readings:
     clock = np.round(1000 * (60 * (60 * hour + minute - offset) + second))
     days = part["day"].dictionary_encode()
     spellings, codes = days.dictionary.to_pylist(), np.asarray(days.indices)
-    under = {
-        name: 86_400_000 * np.array([_day(spelling, name) for spelling in spellings])[codes] + clock
-        for name in (("ymd",) if order == "ymd" else ("dmy", "mdy"))
-    }
+    orders = ("ymd",) if order == "ymd" else ("dmy", "mdy")
+    read = np.array([_days(spelling, orders) for spelling in spellings]).reshape(-1, len(orders))
+    under = {name: 86_400_000 * read[codes, at] + clock for at, name in enumerate(orders)}
     return Readings(under, "dmy" if all("." in spelling for spelling in spellings if spelling) else None)
 
 
@@ -69,21 +68,25 @@ def date_layout(spellings: Iterable[str], order: str | None) -> str:
     return "y" if len(figures) < 2 else "yd" if len(figures[0]) == 4 else "dy"
 
 
-def _day(text: str, order: str) -> float:
-    """Days since 1970, or NaN."""
+def _days(text: str, orders: tuple[str, ...]) -> list[float]:
+    """The spelling as a `_day`, in each of the orders."""
+    if _YEAR_FIRST.fullmatch(text):
+        return [_day(*[*_WORD.findall(text), "1"][:3])] * len(orders)
+    if _YEAR_LAST.fullmatch(text):
+        figures = _WORD.findall(text)
+        return [_day(*[figures[order.index(field)] for field in "ymd"]) for order in orders]
     words = _WORD.findall(_FILLER.sub("", text.lower()))
     months = [MONTHS[word] for word in words if word in MONTHS]
     figures = [word for word in words if word.isdecimal()]
-    if _YEAR_FIRST.fullmatch(text):
-        year, month, day = [*figures, "1"][:3]
-    elif _YEAR_LAST.fullmatch(text):
-        year, month, day = (figures[order.index(field)] for field in "ymd")
-    elif len(months) == 1 and len(figures) == len(words) - 1 and len(figures) in (1, 2):
-        day, year = ["1", *figures][-2:]
-        day, year = (year, day) if len(day) == 4 else (day, year)
-        month = str(months[0])
-    else:
-        return np.nan
+    if len(months) != 1 or len(figures) != len(words) - 1 or len(figures) not in (1, 2):
+        return [np.nan] * len(orders)
+    day, year = ["1", *figures][-2:]
+    day, year = (year, day) if len(day) == 4 else (day, year)
+    return [_day(year, str(months[0]), day)] * len(orders)
+
+
+def _day(year: str, month: str, day: str) -> float:
+    """Days since 1970, or NaN."""
     century = {4: 0, 2: 1900 if year >= CENTURY_TURN else 2000}.get(len(year))
     with suppress(ValueError, OverflowError):
         if century is not None:
