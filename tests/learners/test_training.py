@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_info
 
-from tabsift import InputError
-from tabsift.learners import Encoder, resolve_learner, train
+from tabsift import InputError, make_loans
+from tabsift.learners import Encoder, boosters, resolve_learner, train
 from tabsift.runtime.context import Context
-from tabsift.table import Selection, encode_table, learn_table
+from tabsift.table import Roles, Selection, encode_table, learn_table
 
 CLASSIFIERS = ["1nn", "logistic", "forest", "svm"]
 
@@ -118,3 +120,20 @@ def test_an_estimator_for_the_other_kind_of_target_is_refused():
     table = three_classes()
     with pytest.raises(InputError, match="Ridge predicts numbers"):
         train(resolve_learner("logistic", numeric=True), table, table.everything, Context())
+
+
+def test_a_large_fit_of_boosting_takes_the_threads_and_gives_the_same_model(monkeypatch):
+    monkeypatch.setattr(boosters, "_FEW_CELLS", 0)
+    monkeypatch.setattr(boosters, "_MANY_CELLS", 0)
+    loans, threads, fit = make_loans(12_000), [], HistGradientBoostingClassifier.fit
+    table = learn_table(loans.X, loans.y, roles=Roles(weights=np.random.default_rng(0).random(12_000)))
+
+    def watched(self, X, y, sample_weight=None):
+        threads.append({pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"})
+        return fit(self, X, y, sample_weight)
+
+    monkeypatch.setattr(HistGradientBoostingClassifier, "fit", watched)
+    learner = HistGradientBoostingClassifier(max_iter=5, random_state=0)
+    one, two = (train(learner, table, table.everything, Context(n_jobs)) for n_jobs in (1, 2))
+    assert threads == [{1}, {2}]
+    np.testing.assert_array_equal(one.probabilities(table, Context()), two.probabilities(table, Context()))

@@ -141,7 +141,8 @@ class Judge:
         if result.size == known.everything.size:
             return [predict(result)] * 3
         chance = random_like(known, result, np.random.default_rng([self._seed, fold.number]))
-        return self._context.map(predict, [known.everything, result, chance])
+        # The largest fit goes alone, so that it may have all threads.
+        return [predict(known.everything), *self._context.map(predict, [result, chance])]
 
 
 def judge(

@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from tabsift.estimators import TableEstimator, TableLearner
 from tabsift.estimators.classifier import class_order
-from tabsift.learners.boosters import NativeFrame, configure, turn_to_fit
+from tabsift.learners.boosters import NativeFrame, configure, threads_to_fit
 from tabsift.learners.encoding import Encoder, decoded_frame, frame_as_given
 from tabsift.learners.named import (
     booster_library,
@@ -133,7 +133,8 @@ def train(learner: Any, table: Table, selection: Selection, context: Context, **
     kept = table.take(selection.rows, columns)
     with single_native_thread():
         prepare, needed = _preparation(estimator, table, columns, kept)
-        estimator, codes = fit_on_features(estimator, prepare(kept), kept, **needed, **arguments)
+        with threads_to_fit(estimator, kept, context):
+            estimator, codes = fit_on_features(estimator, prepare(kept), kept, **needed, **arguments)
     return Trained(estimator, columns, prepare, codes)
 
 
@@ -202,8 +203,7 @@ def fit_on_features(estimator: Any, features: Any, kept: Table, **arguments: Any
     if kept.rows.weights is not None and kept.rows.weights.any() and takes_weights(estimator):
         arguments[_weight_argument(estimator)] = kept.rows.weights
     try:
-        with turn_to_fit(estimator, kept):
-            estimator.fit(features, target, **arguments)
+        estimator.fit(features, target, **arguments)
     except Exception as error:
         error.add_note(
             f"tabsift was training {type(estimator).__name__} on {counted(kept.n_rows, 'row')} of "

@@ -10,14 +10,16 @@ import pandas as pd
 from tabsift.estimators.classifier import class_order
 from tabsift.learners.named import booster_library, unfitted
 from tabsift.learners.references import by_place, places
+from tabsift.runtime.context import Context
+from tabsift.runtime.native_threads import native_threads
 from tabsift.table import Table
 
 #: The parameters by which the libraries call columns categories, and give them a direction.
 _CATEGORICAL = ("categorical_features", "categorical_feature", "cat_features")
 _MONOTONIC = ("monotonic_cst", "monotone_constraints")
 _BINS, _FEW_BINS = {"sklearn": "max_bins", "lightgbm": "max_bin", "xgboost": "max_bin"}, 63
-#: On fewer cells, a fit of scikit-learn's boosting is mostly Python.
-_FEW_CELLS = 100_000
+#: A fit of scikit-learn's boosting is mostly Python up to the first, and gains from threads from the second.
+_FEW_CELLS, _MANY_CELLS = 100_000, 1_000_000
 _one_at_a_time = threading.Lock()
 
 
@@ -121,10 +123,16 @@ def with_few_bins(estimator: Any, table: Table) -> Any:
     return unfitted(estimator).set_params(**{_BINS[library]: min(given, max(_FEW_BINS, needed))})
 
 
-def turn_to_fit(estimator: Any, table: Table) -> AbstractContextManager[Any]:
-    """Fits that are mostly Python take turns, since threads would only lose time by interrupting them."""
-    is_python = booster_library(estimator) == "sklearn" and table.cells.size < _FEW_CELLS
-    return _one_at_a_time if is_python else nullcontext()
+def threads_to_fit(estimator: Any, table: Table, context: Context) -> AbstractContextManager[Any]:
+    """A large fit of scikit-learn's boosting gets every free thread, since its trees do not depend on them.
+
+    Small ones take turns, or they would lose time by interrupting each other.
+    """
+    if booster_library(estimator) != "sklearn":
+        return nullcontext()
+    if table.cells.size < _FEW_CELLS:
+        return _one_at_a_time
+    return native_threads("openmp", context.threads if table.cells.size >= _MANY_CELLS else 1)
 
 
 def _settings(estimator: Any, names: tuple[str, ...]) -> dict[str, Any]:

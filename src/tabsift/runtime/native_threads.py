@@ -17,15 +17,16 @@ def _libraries(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _one_thread(api: str) -> AbstractContextManager[Any]:
-    return _libraries(len(sys.modules)).select(user_api=api).limit(limits=1)
+def native_threads(api: str, n_threads: int) -> AbstractContextManager[Any]:
+    """Give so many threads to ``"blas"`` or ``"openmp"``."""
+    return _libraries(len(sys.modules)).select(user_api=api).limit(limits=n_threads)
 
 
-_one_blas_thread = SharedSetting(lambda: _one_thread("blas"))
+_one_blas_thread = SharedSetting(lambda: native_threads("blas", 1))
 
 
 @contextmanager
 def single_native_thread() -> Iterator[None]:
     """OpenMP's limit is this thread's own. That of BLAS is global, so it holds until the last user leaves."""
-    with _one_blas_thread, _one_thread("openmp"):
+    with _one_blas_thread, native_threads("openmp", 1):
         yield
