@@ -158,7 +158,7 @@ def peer_auditing(data):
 
 
 def _saved(X, y, file):
-    X.assign(target=np.asarray(y)).to_csv(file, index=False)
+    X.copy().assign(target=np.asarray(y)).to_csv(file, index=False)
     return X, y
 
 

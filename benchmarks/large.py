@@ -8,8 +8,10 @@ With --cluster, each command runs again on two Dask workers, of which one is kil
 
 import argparse
 import json
+import os
 import resource
 import shlex
+import signal
 import threading
 import time
 from contextlib import contextmanager
@@ -92,7 +94,7 @@ def failing_cluster():
         def kill():
             while not over.is_set():
                 if min(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 3:
-                    cluster.workers[0].process.process.kill()
+                    os.kill(cluster.workers[0].pid, signal.SIGKILL)
                     killed.set()
                     return
                 time.sleep(0.2)
