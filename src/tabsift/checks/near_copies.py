@@ -22,6 +22,8 @@ _FEWEST_PAIRS = 5
 #: Radii in standard deviations. Each is judged by the shell around it, which reaches three times as far.
 _RADII, _SHELL = 0.1 / 3.0 ** np.arange(8), 3.0
 _NEIGHBOURS = 12
+#: Between rows that differ in an exact column: so far that the tree parts those first.
+_APART = 100.0
 #: Numeric targets count as the same if at most this share of the rows lies between them.
 _SAME_RANK = 0.03
 #: Fewer columns cannot spare one and still single out a row.
@@ -65,10 +67,8 @@ def _share_targets(targets: Floats, pairs: Ints) -> bool:
 def _nudged(table: Table) -> Iterator[Ints]:
     """Sets of pairs whose categories agree and whose numbers nearly do, as after rounding or added noise."""
     # Rows an hour apart are separate events, however small an hour is beside the range of the dates.
-    points = _standardised(table.cells, np.array([c.kind is not Kind.NUMBER for c in table.schema.columns]))
-    distances, others = KDTree(points, balanced_tree=False).query(
-        points, _NEIGHBOURS, p=np.inf, distance_upper_bound=_SHELL * _RADII[0]
-    )
+    points = _points(table.cells, np.array([c.kind is not Kind.NUMBER for c in table.schema.columns]))
+    distances, others = _nearest(points)
     rows, places = np.nonzero(np.isfinite(distances) & (distances > 0))
     apart, others, horizon = distances[rows, places], others[rows, places], distances[rows, -1]
     if not len(rows):
@@ -89,15 +89,28 @@ def _nudged(table: Table) -> Iterator[Ints]:
                 yield np.column_stack([rows[inner], others[inner]])
 
 
-def _standardised(cells: Floats, is_exact: Mask) -> Floats:
-    """Numbers in standard deviations, which outliers do not widen. Gaps and other values lie 1 apart."""
-    points = np.zeros_like(cells)
-    for index, column in enumerate(cells.T):
+def _points(cells: Floats, is_exact: Mask) -> Floats:
+    """Numbers in standard deviations, which outliers do not widen, and gaps at -1.
+
+    The exact columns share the last axis, on which a tree parts them in far fewer steps.
+    """
+    numbers = np.flatnonzero(~is_exact)
+    points = np.zeros((len(cells), len(numbers) + 1))
+    for axis, column in enumerate(cells[:, index] for index in numbers):
         if len(known := column[~np.isnan(column)]):
             spread = np.clip(known, *np.quantile(known, [0.001, 0.999])).std() or known.std() or 1
-            scaled = pd.factorize(column)[0] if is_exact[index] else (column - known.min()) / spread
-            points[:, index] = np.nan_to_num(scaled, nan=-1)
+            points[:, axis] = np.nan_to_num((column - known.min()) / spread, nan=-1)
+    hashes = (_hashed(cells, index) for index in np.flatnonzero(is_exact).tolist())
+    points[:, -1] = _APART * pd.factorize(sum(hashes, np.zeros(len(cells), np.uint64)))[0]
     return points
+
+
+def _nearest(points: Floats) -> tuple[Floats, Ints]:
+    """Each point's neighbours within the widest shell. Asking in the tree's order spares the cache."""
+    tree = KDTree(points, balanced_tree=False)
+    found = tree.query(points[tree.indices], _NEIGHBOURS, p=np.inf, distance_upper_bound=_SHELL * _RADII[0])
+    places = np.argsort(tree.indices)
+    return found[0][places], found[1][places]
 
 
 def _edited(cells: Floats) -> Iterator[Ints]:
