@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
 
@@ -47,7 +48,11 @@ class Split:
         return (LGBMRegressor if self.is_numeric else LGBMClassifier)(n_jobs=1, verbose=-1, random_state=0)
 
     def fit(self, rows=slice(None), columns=slice(None), weights=None):
-        return self.lightgbm().fit(self.X.iloc[rows, columns], self.y[rows], sample_weight=weights)
+        X = self.X.iloc[rows, columns]
+        # Boruta may keep no column, and then only the classes' shares are known.
+        return (self.lightgbm() if X.shape[1] else DummyClassifier()).fit(
+            X, self.y[rows], sample_weight=weights
+        )
 
     def scores(self, rows=slice(None), columns=slice(None), weights=None):
         """Of LightGBM trained on this part. The loss is log loss, or 1 - R² for numbers."""
