@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
-from sklearn.dummy import DummyClassifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import train_test_split
 
@@ -49,10 +49,8 @@ class Split:
 
     def fit(self, rows=slice(None), columns=slice(None), weights=None):
         X = self.X.iloc[rows, columns]
-        # Boruta may keep no column, and then only the classes' shares are known.
-        return (self.lightgbm() if X.shape[1] else DummyClassifier()).fit(
-            X, self.y[rows], sample_weight=weights
-        )
+        guess = DummyRegressor() if self.is_numeric else DummyClassifier()  # Boruta may keep no column.
+        return (self.lightgbm() if X.shape[1] else guess).fit(X, self.y[rows], sample_weight=weights)
 
     def scores(self, rows=slice(None), columns=slice(None), weights=None):
         """Of LightGBM trained on this part. The loss is log loss, or 1 - R² for numbers."""

@@ -32,7 +32,7 @@ def test_outcomes(columns, outcome):
     assert verdict.outcome == outcome
     assert f"For 1-NN, the result {outcome}" in verdict.sentence
     assert ("leave the table alone" in verdict.sentence) == (outcome == "hurts")
-    by_chance = f"a random subset's accuracy is {verdict.random.accuracy.value:.1%}"
+    by_chance = f"a random subset's is {verdict.random.accuracy.value:.1%}"
     assert (by_chance in verdict.sentence) == (outcome == "hurts")
 
 

@@ -123,7 +123,7 @@ def test_an_estimator_for_the_other_kind_of_target_is_refused():
 
 
 def test_a_large_fit_of_boosting_takes_the_threads_and_gives_the_same_model(monkeypatch):
-    monkeypatch.setattr(boosters, "_FEW_CELLS", 0)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # Or scikit-learn would stop at the physical cores.
     monkeypatch.setattr(boosters, "_MANY_CELLS", 0)
     loans, threads, fit = make_loans(12_000), [], HistGradientBoostingClassifier.fit
     table = learn_table(loans.X, loans.y, roles=Roles(weights=np.random.default_rng(0).random(12_000)))
@@ -137,3 +137,16 @@ def test_a_large_fit_of_boosting_takes_the_threads_and_gives_the_same_model(monk
     one, two = (train(learner, table, table.everything, Context(n_jobs)) for n_jobs in (1, 2))
     assert threads == [{1}, {2}]
     np.testing.assert_array_equal(one.probabilities(table, Context()), two.probabilities(table, Context()))
+
+
+def test_a_child_process_fits_on_one_thread(monkeypatch):
+    monkeypatch.setattr(boosters, "_MANY_CELLS", 0)
+    assert boosters.fits_on_threads(resolve_learner("boosting"), three_classes())
+    monkeypatch.setattr(boosters, "parent_process", object)
+    assert not boosters.fits_on_threads(resolve_learner("boosting"), three_classes())
+
+
+def test_a_fit_that_has_the_turn_may_train_again():
+    table = three_classes()
+    with boosters.threads_to_fit(learner := HistGradientBoostingClassifier(max_iter=2), table, Context()):
+        assert train(learner, table, table.everything, Context()).estimator.n_iter_ == 2

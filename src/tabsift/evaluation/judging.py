@@ -18,6 +18,7 @@ from tabsift.learners import (
     takes_weights,
     train,
 )
+from tabsift.learners.boosters import fits_on_threads
 from tabsift.runtime.context import Context
 from tabsift.table import Selection, Size, Table
 from tabsift.table.sampling import stratified_sample
@@ -141,8 +142,9 @@ class Judge:
         if result.size == known.everything.size:
             return [predict(result)] * 3
         chance = random_like(known, result, np.random.default_rng([self._seed, fold.number]))
-        # The largest fit goes alone, so that it may have all threads.
-        return [predict(known.everything), *self._context.map(predict, [result, chance])]
+        if fits_on_threads(resolve_learner(self._yardstick.learner, known.is_numeric), known):
+            return [predict(known.everything), *self._context.map(predict, [result, chance])]
+        return self._context.map(predict, [known.everything, result, chance])
 
 
 def judge(

@@ -159,10 +159,10 @@ class Verdict:
             what = "balanced accuracy" if loss.label is None else f"recall of class {loss.label!r}"
             change = f"held-out {what} falls from {loss.before:.1%} to {loss.after:.1%}"
         if self.outcome == "hurts":
-            chance = after.show(self.random[self.metric].value)
+            own, chance = after.show(after.value), after.show(self.random[self.metric].value)
             return (
                 f"{opening} result hurts: {change}, so leave the table alone if you can. "
-                f"If you need this size, a random subset's {words} is {chance}."
+                f"If you need this size, its {words} is {own}, and a random subset's is {chance}."
             )
         if self.outcome == "helps":
             helps = f"beats the {self.baseline}" if self.sample else "helps"

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import AbstractContextManager, nullcontext
+from multiprocessing import parent_process
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ _MONOTONIC = ("monotonic_cst", "monotone_constraints")
 _BINS, _FEW_BINS = {"sklearn": "max_bins", "lightgbm": "max_bin", "xgboost": "max_bin"}, 63
 #: A fit of scikit-learn's boosting is mostly Python up to the first, and gains from threads from the second.
 _FEW_CELLS, _MANY_CELLS = 100_000, 1_000_000
-_one_at_a_time = threading.Lock()
+_one_at_a_time = threading.RLock()
 
 
 class NativeFrame:
@@ -124,15 +125,20 @@ def with_few_bins(estimator: Any, table: Table) -> Any:
 
 
 def threads_to_fit(estimator: Any, table: Table, context: Context) -> AbstractContextManager[Any]:
-    """A large fit of scikit-learn's boosting gets every free thread, since its trees do not depend on them.
+    """Small fits of scikit-learn's boosting take turns, or they would lose time interrupting each other."""
+    if fits_on_threads(estimator, table):
+        return native_threads("openmp", context.threads)
+    is_small = table.cells.size < _FEW_CELLS and not table.schema.is_text.any()
+    return _one_at_a_time if is_small and booster_library(estimator) == "sklearn" else nullcontext()
 
-    Small ones take turns, or they would lose time by interrupting each other.
+
+def fits_on_threads(estimator: Any, table: Table) -> bool:
+    """A large fit of scikit-learn's boosting does, since its trees are the same on any number of them.
+
+    A child process keeps to one, because OpenMP hangs after a fork.
     """
-    if booster_library(estimator) != "sklearn":
-        return nullcontext()
-    if table.cells.size < _FEW_CELLS:
-        return _one_at_a_time
-    return native_threads("openmp", context.threads if table.cells.size >= _MANY_CELLS else 1)
+    is_large = table.cells.size >= _MANY_CELLS
+    return is_large and booster_library(estimator) == "sklearn" and parent_process() is None
 
 
 def _settings(estimator: Any, names: tuple[str, ...]) -> dict[str, Any]:
