@@ -51,13 +51,11 @@ def study_of(errors, levels=(0.0, 0.1)):
 
 
 def test_the_select_page_agrees_with_the_command(loans, run, visit):
-    said = json.loads(
-        run("select loans.csv --for logistic --max-rows 100 --report select.html --json").stdout
-    )
+    said = json.loads(run("select loans.csv --max-rows 100 --report select.html --json").stdout)
     page = visit("select.html")
     assert page.text_content("h1").startswith(f"{len(said['rows'])} rows and {len(said['columns'])} column")
     assert page.text_content(".lead") == said["verdict"]["sentence"]
-    assert page.text_content("h1").endswith("for logistic regression")
+    assert page.text_content("h1").endswith("for gradient boosting")
     assert sorted(page.locator(".worth b").all_text_contents()) == sorted(said["columns"])
     classes = {name: {"before": int(a), "after": int(b)} for name, _, a, b in rows_of(page, ".classes tbody")}
     assert classes == said["classes"]
@@ -65,7 +63,7 @@ def test_the_select_page_agrees_with_the_command(loans, run, visit):
     assert f"Chosen: {len(said['rows'])} × {len(said['columns'])}" in page.text_content("svg")
     assert "with seed 0" in page.text_content("main") and "Target: 'decision'" in page.text_content("main")
     commands = page.locator(".commands code").all_text_contents()
-    assert commands[-1] == "tabsift select loans.csv --for logistic --max-rows 100 --report select.html"
+    assert commands[-1] == "tabsift select loans.csv --max-rows 100 --report select.html"
     run(commands[0].removeprefix("tabsift "))
 
 

@@ -130,7 +130,7 @@ def test_a_table_that_needs_its_whole_sample_is_still_cut_down(run):
     write_folder(customers()[0])
     found = result_of(run, f"{SELECT} --sample 400 --only rows --no-check")
     assert len(found["rows"]) == read_source("data", ReadOptions(sample=400)).table.n_rows
-    assert any("may still gain from more" in note for note in found["notes"])
+    assert any("so the learner may still gain from more. --max-rows" in note for note in found["notes"])
 
 
 @pytest.mark.parametrize("roles", ["--group site", "--time day", "--group site --time day --weight w"])
