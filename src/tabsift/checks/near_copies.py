@@ -4,7 +4,7 @@ Close rows are ordinary in a large table, so each search counts the pairs that a
 Those tell how many close ones chance would give, and pairs are kept only where that is at most a tenth.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -100,8 +100,7 @@ def _points(cells: Floats, is_exact: Mask) -> Floats:
         if len(known := column[~np.isnan(column)]):
             spread = np.clip(known, *np.quantile(known, [0.001, 0.999])).std() or known.std() or 1
             points[:, axis] = np.nan_to_num((column - known.min()) / spread, nan=-1)
-    hashes = (_hashed(cells, index) for index in np.flatnonzero(is_exact).tolist())
-    points[:, -1] = _APART * pd.factorize(sum(hashes, np.zeros(len(cells), np.uint64)))[0]
+    points[:, -1] = _APART * pd.factorize(_summed_hashes(cells, np.flatnonzero(is_exact).tolist()))[0]
     return points
 
 
@@ -121,9 +120,8 @@ def _edited(cells: Floats) -> Iterator[Ints]:
     """
     if cells.shape[1] < _FEWEST_COLUMNS:
         return
-    whole, collisions = np.zeros(len(cells), np.uint64), np.empty(cells.shape[1])
+    whole, collisions = _summed_hashes(cells, range(cells.shape[1])), np.empty(cells.shape[1])
     for index, column in enumerate(cells.T):
-        whole += _hashed(cells, index)
         counts = np.unique(column, return_counts=True)[1]
         collisions[index] = counts @ (counts - 1) / len(cells) ** 2
     rarest = np.argsort(collisions, kind="stable")[:3].tolist()
@@ -147,6 +145,10 @@ def _largest_block(sizes: Ints, agreeing: Ints, collision: float) -> int:
     expected = np.cumsum(np.bincount(sizes, sizes * (sizes - 1) / 2 * collision))
     observed = np.cumsum(np.bincount(sizes[agreeing], minlength=len(expected)))
     return int(np.flatnonzero(expected + 0.15 <= _FALSE_DISCOVERIES * observed).max(initial=0))
+
+
+def _summed_hashes(cells: Floats, columns: Iterable[int]) -> Values:
+    return sum((_hashed(cells, index) for index in columns), np.zeros(len(cells), np.uint64))
 
 
 def _hashed(cells: Floats, index: int) -> Values:

@@ -143,6 +143,7 @@ class Judge:
             return [predict(result)] * 3
         chance = random_like(known, result, np.random.default_rng([self._seed, fold.number]))
         if fits_on_threads(resolve_learner(self._yardstick.learner, known.is_numeric), known):
+            # The largest fit goes alone, so that it has every thread.
             return [predict(known.everything), *self._context.map(predict, [result, chance])]
         return self._context.map(predict, [known.everything, result, chance])
 
